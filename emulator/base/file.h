@@ -1,0 +1,23 @@
+/* Whole files and folders. On failure `errno` says why, and the caller says it to the user. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+/* The content with a NUL after it, or NULL. "-" is standard input. `size` may be NULL. */
+char *file_read(const char *path, size_t *size);
+
+/* Replaces the file in one step, so that it is never seen half-written. */
+MUST_CHECK enum result file_write(const char *path, const char *text, mode_t mode);
+
+bool file_exists(const char *path);
+
+/* Makes the folder and its missing parents. Only the owner may enter the last. */
+MUST_CHECK enum result file_make_folder(const char *path);
+
+/* A new private folder under $TMPDIR, or NULL. */
+char *file_make_temporary_folder(void);
+
+/* Removes a folder with all in it, following no link. */
+void file_remove_tree(const char *path);

@@ -1,0 +1,12 @@
+/* Keeps secrets out of the journal. They are known by the names of their fields: see fixtures/secrets.json.
+ */
+#pragma once
+
+#include "wire/http.h"
+#include "wire/json.h"
+
+/* Compact JSON with each secret replaced. A large value gives a short note instead, and NULL gives NULL. */
+const char *redact_print(const cJSON *value);
+
+/* The request's path and query, with each secret parameter replaced. */
+NEVER_NULL const char *redact_target(const struct request *request);

@@ -1,0 +1,84 @@
+/*
+ * The state, in SQLite: JSON documents keyed by tenant, kind and id, and operations. The only SQL is here.
+ *
+ * Errors stick. After one, writes do nothing and store_commit() fails, so handlers need no checks of their
+ * own.
+ */
+#pragma once
+
+#include "base/base.h"
+
+/* Server-wide documents are kept under this tenant. */
+#define NO_TENANT ""
+
+struct store;
+
+struct record {
+    const char *tenant;
+    const char *kind;
+    const char *id;
+    const char *alias; /* A second key that is looked up across tenants, such as a host name. May be NULL. */
+    const char *text;
+};
+
+struct records {
+    struct record *items;
+    size_t count;
+};
+
+struct operation_record {
+    const char *tenant;
+    const char *id;
+    const char *scope;
+    bool running;
+    const char *text;
+};
+
+struct operation_records {
+    struct operation_record *items;
+    size_t count;
+};
+
+/*
+ * Opens or makes the database at `path`, or one in memory for NULL, and migrates it forward. A corrupt,
+ * foreign or newer file is left untouched: the result is then NULL and `*fault` says why.
+ */
+struct store *store_open(const char *path, const char **fault);
+void store_close(struct store *store);
+
+/* Starts a transaction and forgets earlier errors. SQLite is not asked until the first write. */
+void store_begin(struct store *store);
+
+/* store_undo() takes back what was written since the last store_mark(), or else since store_begin(). */
+void store_mark(struct store *store);
+void store_undo(struct store *store);
+
+/* On failure nothing of the transaction is kept, and store_fault() says why. */
+MUST_CHECK enum result store_commit(struct store *store);
+const char *store_fault(const struct store *store);
+
+/* Grows with every commit that wrote. */
+long long store_revision(const struct store *store);
+
+/* Documents. Lists are in order of creation. In a list or a removal, a NULL tenant means every tenant. */
+const char *store_get(struct store *store, const char *tenant, const char *kind, const char *id);
+void store_put(struct store *store, struct record record);
+void store_delete(struct store *store, const char *tenant, const char *kind, const char *id);
+struct records store_list(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
+struct records store_find(struct store *store, const char *kind, const char *alias);
+int store_count(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
+void store_delete_prefix(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
+
+/* Keeps only the newest `keep` documents of a kind, over all tenants. Cheap enough to call on every insert.
+ */
+void store_trim(struct store *store, const char *kind, int keep);
+
+/* Operations. Only the newest finished ones are kept. A NULL scope means every scope. */
+void store_put_operation(struct store *store, struct operation_record record);
+const char *store_get_operation(struct store *store, const char *tenant, const char *id);
+struct operation_records store_running_operations(struct store *store, const char *tenant);
+struct operation_records store_list_operations(struct store *store, const char *tenant, const char *scope);
+
+/* Everything, for snapshots and resets. */
+struct records store_list_all(struct store *store);
+void store_clear(struct store *store, const char *tenant);

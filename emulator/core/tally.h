@@ -1,0 +1,13 @@
+/* Distinct events by section, each with the seq at which it last happened. Private to the journal. */
+#pragma once
+
+#include "wire/json.h"
+
+struct tally *tally_new(void);
+void tally_free(struct tally *tally);
+
+/* `section` must outlive the tally. When a section is full, its oldest line goes. */
+void tally_add(struct tally *tally, const char *section, const cJSON *event, long long seq);
+
+/* Appends each event after `since` to the array that `summary` has for its section, and sets `incomplete`. */
+void tally_collect(const struct tally *tally, long long since, cJSON *summary);

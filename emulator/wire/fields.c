@@ -1,0 +1,67 @@
+#include "wire/fields.h"
+
+#include <math.h>
+
+static cJSON *write_member(enum field_type type, const void *member)
+{
+    switch (type) {
+    case FIELD_TEXT:
+        return json_new_string(*(const char *const *)member);
+    case FIELD_INT:
+        return cJSON_CreateNumber(*(const int *)member);
+    case FIELD_LONG:
+        return cJSON_CreateNumber((double)*(const long long *)member);
+    case FIELD_DOUBLE:
+        return isnan(*(const double *)member) ? NULL : cJSON_CreateNumber(*(const double *)member);
+    case FIELD_BOOL:
+        return cJSON_CreateBool(*(const bool *)member);
+    case FIELD_STRINGS:
+        return json_new_strings(*(const struct strings *)member);
+    case FIELD_JSON:
+        return json_copy(*(cJSON *const *)member);
+    }
+    return NULL;
+}
+
+cJSON *fields_write(const struct field *fields, const void *object)
+{
+    cJSON *json = json_new_object();
+
+    for (; fields->name != NULL; fields++)
+        json_add(json, fields->name, write_member(fields->type, (const char *)object + fields->offset));
+    return json;
+}
+
+static void read_member(enum field_type type, cJSON *value, void *member)
+{
+    switch (type) {
+    case FIELD_TEXT:
+        *(const char **)member = json_string(value, "");
+        break;
+    case FIELD_INT:
+        *(int *)member = json_int(value, "", 0);
+        break;
+    case FIELD_LONG:
+        *(long long *)member = json_long(value, "", 0);
+        break;
+    case FIELD_DOUBLE:
+        *(double *)member = json_number(value, "", NAN);
+        break;
+    case FIELD_BOOL:
+        *(bool *)member = json_bool(value, "");
+        break;
+    case FIELD_STRINGS:
+        *(struct strings *)member = json_strings(value, "");
+        break;
+    case FIELD_JSON:
+        *(cJSON **)member = value;
+        break;
+    }
+}
+
+void *fields_read(const struct field *fields, const cJSON *json, void *object)
+{
+    for (; fields->name != NULL; fields++)
+        read_member(fields->type, json_member(json, fields->name), (char *)object + fields->offset);
+    return object;
+}

@@ -1,0 +1,31 @@
+/* Turns a struct into a JSON object and back, by a table of its members. */
+#pragma once
+
+#include "wire/json.h"
+
+enum field_type {
+    FIELD_TEXT,    /* const char *; NULL is left out */
+    FIELD_INT,     /* int */
+    FIELD_LONG,    /* long long */
+    FIELD_DOUBLE,  /* double; NAN is left out */
+    FIELD_BOOL,    /* bool */
+    FIELD_STRINGS, /* struct strings */
+    FIELD_JSON,    /* cJSON *; NULL is left out */
+};
+
+/* A table ends in a row of zeros. */
+struct field {
+    const char *name;
+    enum field_type type;
+    size_t offset;
+};
+
+#define STRUCT_FIELD(owner, type, name, member)     \
+    {                                               \
+        name, FIELD_##type, offsetof(owner, member) \
+    }
+
+NEVER_NULL cJSON *fields_write(const struct field *fields, const void *object);
+
+/* Sets every member of the table, pointing into `json`, and returns `object`. */
+NEVER_NULL void *fields_read(const struct field *fields, const cJSON *json, void *object);

@@ -1,0 +1,63 @@
+/* An HTTP request and its response, free of any socket or library. */
+#pragma once
+
+#include "base/buffer.h"
+#include "wire/pairs.h"
+
+enum {
+    HTTP_MAX_BODY = 4 * 1024 * 1024,
+    HTTP_MAX_HEADERS = 64 * 1024,
+};
+
+struct request {
+    const char *method;
+    const char *target;    /* Path and query, as sent. */
+    const char *authority; /* The Host header, with its port. */
+    const char *host;      /* In lower case, without the port. */
+    bool tls;
+    struct strings segments; /* The decoded path; empty segments are left out. */
+    struct pairs query;
+    struct pairs headers;
+    const char *body; /* Never NULL, and a NUL follows it. */
+    size_t body_size;
+
+    const char *too_large; /* Names the limit that the request passed, if any. */
+    bool garbled;          /* The target does not decode to UTF-8. */
+
+    /* Only drypool's own requests set this: the id that a new resource gets instead of a random one. */
+    const char *chosen_id;
+};
+
+/* An answer that goes on after the handler returns, such as a watch. Its owner allocates it with malloc(). */
+struct stream {
+    /*
+     * Adds what is new to `out` and returns whether more may follow. Called, each time in a fresh arena, only
+     * when the client has read all before: at once, after each change to the state, and a few times a second.
+     */
+    bool (*pull)(struct stream *stream, struct buffer *out);
+    void (*close)(struct stream *stream);
+};
+
+struct response {
+    int status;
+    struct pairs headers;
+    const char *body;
+    struct stream *stream; /* Instead of a body. */
+    long long delay;       /* Real milliseconds to hold the answer back; other requests go on meanwhile. */
+    bool drop;             /* Close the connection without an answer. */
+};
+
+/* `url` is a target ("/a?b") or absolute ("https://host/a?b"), in which case it also gives the host. */
+NEVER_NULL struct request *request_new(const char *method, const char *url, const char *body);
+void request_set_authority(struct request *request, const char *authority);
+
+/* NULL if absent. */
+const char *request_header(const struct request *request, const char *name);
+const char *request_query(const struct request *request, const char *name);
+
+/* The decoded path, with single slashes. */
+NEVER_NULL const char *request_path(const struct request *request);
+
+/* Control characters in `value` are escaped, so that it cannot start another header. */
+void response_add_header(struct response *response, const char *name, const char *value);
+void response_set_body(struct response *response, const char *content_type, const char *body);

@@ -1,0 +1,122 @@
+/* cJSON's own printer rounds large integers and echoes invalid UTF-8, so drypool has this one. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "wire/json.h"
+
+enum {
+    COMPACT = -1,
+};
+
+static void print_string(struct buffer *out, const char *text)
+{
+    static const char short_escapes[128] = {
+        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    const char *unwritten = text;
+
+    buffer_add_char(out, '"');
+    while (*text != '\0') {
+        unsigned char c = (unsigned char)*text;
+        size_t size = c < 0x80 ? (size_t)(c >= ' ' && short_escapes[c] == '\0') : text_utf8_size(text);
+
+        if (size > 0) {
+            text += size;
+            continue;
+        }
+        buffer_add_bytes(out, unwritten, (size_t)(text - unwritten));
+        if (c >= 0x80)
+            buffer_add(out, TEXT_REPLACEMENT);
+        else if (short_escapes[c] != '\0')
+            buffer_add_bytes(out, (char[]){'\\', short_escapes[c]}, 2);
+        else
+            buffer_printf(out, "\\u%04x", c);
+        unwritten = ++text;
+    }
+    buffer_add_bytes(out, unwritten, (size_t)(text - unwritten));
+    buffer_add_char(out, '"');
+}
+
+static const char *number_text(double number)
+{
+    if (!isfinite(number))
+        return "null";
+    if (fabs(number) < 0x1p63 && number == trunc(number))
+        return text_int((long long)number);
+
+    const char *shorter = text_printf("%.15g", number);
+    return strtod(shorter, NULL) == number ? shorter : text_printf("%.17g", number);
+}
+
+static void break_line(struct buffer *out, int depth)
+{
+    if (depth != COMPACT)
+        buffer_printf(out, "\n%*s", depth * 2, "");
+}
+
+static void print_value(struct buffer *out, const cJSON *value, int depth);
+
+static void print_container(struct buffer *out, const cJSON *container, int depth)
+{
+    bool is_object = cJSON_IsObject(container);
+    int inner = depth == COMPACT ? COMPACT : depth + 1;
+
+    buffer_add_char(out, is_object ? '{' : '[');
+    for (const cJSON *item = container->child; item != NULL; item = item->next) {
+        break_line(out, inner);
+        if (is_object) {
+            print_string(out, item->string);
+            buffer_add_bytes(out, ": ", depth == COMPACT ? 1 : 2);
+        }
+        print_value(out, item, inner);
+        if (item->next != NULL)
+            buffer_add_char(out, ',');
+        else
+            break_line(out, depth);
+    }
+    buffer_add_char(out, is_object ? '}' : ']');
+}
+
+static void print_value(struct buffer *out, const cJSON *value, int depth)
+{
+    switch (value != NULL ? value->type & 0xFF : cJSON_NULL) {
+    case cJSON_Object:
+    case cJSON_Array:
+        print_container(out, value, depth);
+        break;
+    case cJSON_String:
+        print_string(out, value->valuestring);
+        break;
+    case cJSON_Number:
+        buffer_add(out, number_text(value->valuedouble));
+        break;
+    case cJSON_Raw:
+        buffer_add(out, value->valuestring);
+        break;
+    case cJSON_True:
+        buffer_add(out, "true");
+        break;
+    case cJSON_False:
+        buffer_add(out, "false");
+        break;
+    default:
+        buffer_add(out, "null");
+    }
+}
+
+char *json_print(const cJSON *value)
+{
+    struct buffer out = {0};
+
+    print_value(&out, value, COMPACT);
+    return out.data;
+}
+
+char *json_print_pretty(const cJSON *value)
+{
+    struct buffer out = {0};
+
+    print_value(&out, value, 0);
+    return out.data;
+}
