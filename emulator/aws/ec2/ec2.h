@@ -1,0 +1,54 @@
+/*
+ * EC2, as other AWS services use it. All is in call->region and call->tenant, so an operation's `finish` and
+ * a pool's hooks must set the region first. Documents have the shapes and member names of EC2's API model.
+ */
+#pragma once
+
+#include "core/instances.h"
+
+extern const struct service ec2_service;
+
+/* The region's zones as {name: id}. A region that the catalog lacks gets three. */
+NEVER_NULL const cJSON *ec2_zones(const struct call *call);
+
+/* Each of these gives NULL for what does not exist, and for NULL. */
+cJSON *ec2_vpc(struct call *call, const char *id);
+cJSON *ec2_subnet(struct call *call, const char *id);
+cJSON *ec2_security_group(struct call *call, const char *id);
+cJSON *ec2_key_pair(struct call *call, const char *name);
+cJSON *ec2_placement_group(struct call *call, const char *name_or_id);
+cJSON *ec2_capacity_reservation(struct call *call, const char *id);
+
+/* By id, or by name if that is NULL. */
+cJSON *ec2_launch_template(struct call *call, const char *id, const char *name);
+
+/* `version` is a number, "$Latest", or "$Default" or NULL. The settings are under LaunchTemplateData. */
+cJSON *ec2_launch_template_version(struct call *call, const cJSON *launch_template, const char *version);
+
+/* Whether the subnet's route table has a default route to an internet gateway. */
+bool ec2_subnet_is_public(struct call *call, const char *subnet_id);
+
+/* Makes a group that is open to itself and outbound, and returns its id. `tags` is {key: value}. */
+NEVER_NULL const char *ec2_create_service_group(struct call *call, const char *vpc_id, const char *name,
+                                                const char *description, const cJSON *tags);
+
+/* Also removes other groups' rules that name it. */
+void ec2_delete_service_group(struct call *call, const char *id);
+
+/*
+ * Says which subnets, security groups and placement groups (all by id) `holder` uses, in place of what it
+ * used before. EC2 refuses to delete them until they are released. `holder` is the id of a cluster or pool.
+ */
+void ec2_hold(struct call *call, const char *holder, struct strings ids);
+void ec2_release(struct call *call, const char *holder);
+
+/*
+ * Instances are a view of pools. A pool's `details` hold what its instances share, under "ec2":
+ *     {SubnetIds: [id], SecurityGroupIds: [id], ImageId, KeyName, Tags: {key: value}}
+ * An instance is in the first of the subnets that lies in its zone.
+ */
+NEVER_NULL const char *ec2_instance_id(const struct pool *pool, const struct instance *instance);
+
+/* As DescribeInstances shows it, with PrivateIpAddress, PrivateDnsName and SubnetId. Needs no call->region.
+ */
+NEVER_NULL cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct instance *instance);
