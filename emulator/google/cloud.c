@@ -1,12 +1,13 @@
 #include "google/cloud.h"
 
-#include "core/dispatch.h"
+#include "google/api.h"
 
 static const struct service other = {
     .name = "google",
     .cloud = &google_cloud,
     .routes = no_routes,
-    .render_problem = render_plain_problem,
+    .dialect = google_dialect,
+    .render_problem = google_render_problem,
 };
 
 static const struct service *select_service(UNUSED const struct request *request, bool by_host)

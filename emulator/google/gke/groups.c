@@ -1,0 +1,5 @@
+#include "google/gke/groups.h"
+
+const struct route gke_group_routes[] = {
+    {0},
+};
