@@ -1,0 +1,59 @@
+#include "kube/cohort.h"
+
+#include "core/clock.h"
+#include "core/node.h"
+
+/* The step out of each stage: what a scenario calls the stage, and the key that times the step. */
+static const struct {
+    const char *hold;
+    const char *delay;
+} steps[] = {
+    [STAGE_UNREGISTERED] = {"unregistered", "register_after"},
+    [STAGE_NOT_READY] = {"not-ready", "ready_after"},
+    [STAGE_NO_DEVICES] = {"no-devices", "devices_after"},
+};
+
+static void start_up(struct cohort *cohort, long long now)
+{
+    long long left[COUNT(steps)] = {0};
+    long long waited = 0;
+    long long age = most(now - cohort->run->joined, 0);
+
+    for (; cohort->stage < STAGE_STARTED; cohort->stage++) {
+        long long delay = 0;
+
+        moment_parse_span(json_string(cohort->conditions, steps[cohort->stage].delay), &delay);
+        waited += delay;
+        if (waited > age || json_is(cohort->conditions, "hold", steps[cohort->stage].hold))
+            break;
+        left[cohort->stage] = cohort->run->joined + waited;
+    }
+    cohort->registered = left[STAGE_UNREGISTERED];
+    cohort->ready = left[STAGE_NOT_READY];
+}
+
+void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct pool *pool,
+                      const cJSON *plugins)
+{
+    const cJSON *conditions = node_conditions(call, pool);
+
+    if (text_equal(pool->state, "stopped"))
+        return;
+    for (size_t i = 0; i < pool->run_count; i++) {
+        struct cohort cohort = {pool, &pool->runs[i], conditions, plugins};
+
+        if (cohort.run->joined != 0 && cohort.run->count > 0)
+            start_up(&cohort, clock_now(call));
+        if (cohort.stage == STAGE_UNREGISTERED)
+            continue;
+        cohorts->items = arena_grow(cohorts->items, cohorts->count, sizeof(cohort));
+        cohorts->items[cohorts->count++] = cohort;
+    }
+}
+
+struct instance cohort_instance(const struct cohort *cohort, int ordinal)
+{
+    const struct run *run = cohort->run;
+
+    return (struct instance){ordinal, run->zone, run->name, run->launched, run->joined};
+}

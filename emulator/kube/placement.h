@@ -1,0 +1,13 @@
+/* Whether a DaemonSet's pod belongs on a node. Nothing is scheduled: this only tells where plugins run. */
+#pragma once
+
+#include "wire/json.h"
+
+struct placement {
+    const char *name;
+    const cJSON *labels;
+    const cJSON *taints;
+};
+
+/* By the pod's node selector, required node affinity and tolerations. */
+bool placement_admits(struct placement node, const cJSON *pod_spec);
