@@ -1,0 +1,176 @@
+/* The store of Compute's resources, and who depends on which. */
+#include "google/compute/collections.h"
+
+#include "base/map.h"
+#include "core/rules.h"
+#include "wire/fixture.h"
+
+#define HOLD_KIND "compute.hold"
+#define REMOVED_KIND "compute.removed"
+
+static const struct collection *const collections[] = {
+    &compute_addresses, &compute_firewalls,    &compute_instance_templates,
+    &compute_networks,  &compute_reservations, &compute_resource_policies,
+    &compute_routers,   &compute_subnetworks,
+};
+
+const struct collection *collection_at(const char *path)
+{
+    const char *name = compute_collection_of(path);
+
+    for (size_t i = 0; i < COUNT(collections); i++) {
+        if (text_equal(collections[i]->name, name))
+            return collections[i];
+    }
+    return NULL;
+}
+
+const cJSON *collection_facts(const struct collection *collection)
+{
+    return fixture("google/compute/collections/%s", collection->name);
+}
+
+static const char *stored_kind(const struct collection *collection)
+{
+    return text_printf("compute.%s", collection->name);
+}
+
+const char *resource_path(const cJSON *resource)
+{
+    return text_after(json_string(resource, "selfLink"), COMPUTE_V1_LINKS);
+}
+
+cJSON *compute_find(struct call *call, const char *path)
+{
+    const struct collection *collection = collection_at(path);
+
+    if (collection == NULL || compute_is_foreign(call, path))
+        return NULL;
+
+    cJSON *resource = document_get(call, stored_kind(collection), path);
+    if (resource == NULL && collection->implied_at != NULL && document_text(call, REMOVED_KIND, path) == NULL)
+        return collection->implied_at(call, path);
+    return resource;
+}
+
+enum result compute_reject_missing(struct call *call, const char *path)
+{
+    return reject(call, "compute.resource.not-found", path);
+}
+
+cJSON *collection_stored(struct call *call, const struct collection *collection)
+{
+    return document_list(call, stored_kind(collection), "");
+}
+
+cJSON *collection_list(struct call *call, const struct collection *collection, const char *scope)
+{
+    const char *prefix = scope != NULL ? text_printf("projects/%s/%s/", call->tenant, scope) : "";
+    cJSON *resources = document_list(call, stored_kind(collection), prefix);
+
+    JSON_EACH (resource, collection->implied != NULL ? collection->implied(call) : NULL) {
+        const char *path = resource_path(resource);
+
+        if (text_starts(path, prefix) && document_text(call, stored_kind(collection), path) == NULL &&
+            document_text(call, REMOVED_KIND, path) == NULL)
+            json_append(resources, resource);
+    }
+    return resources;
+}
+
+void compute_hold(struct call *call, const char *user, struct strings paths)
+{
+    if (paths.count == 0)
+        document_delete(call, HOLD_KIND, user);
+    else
+        document_put(call, HOLD_KIND, user,
+                     json_build("{user: %s, paths: %p}", user, (void *)json_new_strings(paths)));
+}
+
+void compute_release(struct call *call, const char *user)
+{
+    document_delete(call, HOLD_KIND, user);
+    document_delete_prefix(call, HOLD_KIND, text_printf("%s/", user));
+}
+
+struct strings resource_users(struct call *call, const char *path)
+{
+    struct strings users = {0};
+
+    JSON_EACH (hold, document_list(call, HOLD_KIND, "")) {
+        if (json_find(json_get(hold, "paths"), "", path) != NULL)
+            strings_add(&users, json_string(hold, "user"));
+    }
+    return users;
+}
+
+/* Rewrites each reference at `steps` below `value` as a URL, and collects its path. */
+static void link_references(struct call *call, const char *scope, const char *collection, cJSON *value,
+                            struct strings steps, struct strings *paths)
+{
+    struct strings rest = {steps.items + 1, steps.count - 1};
+
+    JSON_EACH (child, value) {
+        const char *reference = json_string(child, "");
+
+        if (!text_equal(steps.items[0], "*") && !text_equal(steps.items[0], child->string))
+            continue;
+        if (rest.count > 0) {
+            link_references(call, scope, collection, child, rest, paths);
+        } else if (!text_blank(reference)) {
+            const char *path = compute_path(call, scope, collection, reference);
+
+            /* In a global template, a subnetwork's bare name means that of whichever region it is used in. */
+            if (text_equal(collection, "subnetworks") && text_equal(compute_scope_of(path), "global"))
+                continue;
+            json_replace(value, child, json_new_string(compute_link(path)));
+            strings_add(paths, path);
+        }
+    }
+}
+
+static struct strings references(struct call *call, const char *path, cJSON *resource)
+{
+    struct strings paths = {0};
+
+    JSON_EACH (field, json_get(collection_facts(collection_at(path)), "references")) {
+        const char *scope = text_equal(field->valuestring, "networks") ? "global" : compute_scope_of(path);
+
+        link_references(call, scope, field->valuestring, resource, strings_split(field->string, '.'), &paths);
+    }
+    return paths;
+}
+
+enum result resource_resolve_references(struct call *call, const char *path, cJSON *resource)
+{
+    struct strings paths = references(call, path, resource);
+    struct map seen = {0};
+
+    STRINGS_EACH (wanted, paths) {
+        if (map_add(&seen, wanted) && !compute_is_foreign(call, wanted) && compute_find(call, wanted) == NULL)
+            TRY(violate(call, "compute.reference.not-found", wanted));
+    }
+    return OK;
+}
+
+void resource_store(struct call *call, const char *path, cJSON *resource)
+{
+    const struct collection *collection = collection_at(path);
+
+    compute_hold(call, path, references(call, path, resource));
+    document_put(call, stored_kind(collection), path, resource);
+    if (collection->changed != NULL)
+        collection->changed(call, path, resource);
+}
+
+void resource_remove(struct call *call, const char *path)
+{
+    const struct collection *collection = collection_at(path);
+
+    compute_release(call, path);
+    document_delete(call, stored_kind(collection), path);
+    if (collection->changed != NULL)
+        collection->changed(call, path, NULL);
+    if (collection == &compute_networks && compute_find(call, path) != NULL)
+        document_put(call, REMOVED_KIND, path, json_new_object());
+}

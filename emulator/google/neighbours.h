@@ -1,0 +1,26 @@
+/* The Google services around GKE: Compute Engine, sign-in, projects, IAM and Artifact Registry. */
+#pragma once
+
+#include "google/cloud.h"
+
+/* Whom every credential belongs to. */
+#define GOOGLE_USER "drypool@example.com"
+
+extern const struct service artifact_registry_service;
+extern const struct service cloud_billing_service;
+extern const struct service compute_service;
+extern const struct service google_iam_service;
+extern const struct service google_projects_service;
+extern const struct service google_sign_in_service;
+extern const struct service service_usage_service;
+
+/* For the cloud's list of services. */
+#define GOOGLE_NEIGHBOUR_SERVICES &compute_service, &google_sign_in_service, &service_usage_service
+
+extern const struct operation_kind compute_operation_kinds[];
+
+/* For the cloud's list of tables of operation kinds. */
+#define GOOGLE_NEIGHBOUR_OPERATION_KINDS compute_operation_kinds
+
+/* As a cloud's `select`, but NULL for every request that is not for one of these services. */
+const struct service *google_neighbour_select(const struct request *request, bool by_host);
