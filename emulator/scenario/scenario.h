@@ -1,0 +1,48 @@
+/*
+ * Scenarios: faults, limits, catalog additions and what already exists, from a file, the program itself or
+ * the control API. fixtures/scenarios/schema.json gives their form.
+ *
+ * A scenario is taken whole or not at all. On failure `*fault` names the place and the cause.
+ */
+#pragma once
+
+#include "core/emulator.h"
+
+/* For --scenario: a built-in one or a file. It runs a transaction of its own. */
+MUST_CHECK enum result scenario_load(struct emulator *emulator, const char *name_or_path, const char **fault);
+
+/* The rest work inside the caller's transaction. In each, a NULL tenant means every tenant. */
+
+/*
+ * Adds a document that came through the control API. With `list`, it is instead one entry of that list.
+ * Returns the ids of its faults as an array, or NULL.
+ */
+cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char *list, const char *tenant,
+                    const char **fault);
+
+/* Which conditions are meant. Members that are NULL leave it open. */
+struct selection {
+    const char *list;
+    const char *tenant;   /* Only entries that are limited to it. */
+    const char *scenario; /* Only entries that came with the scenario of this name. */
+};
+
+/* What `existing` made stays: it is state like any other. */
+void scenario_lift(struct emulator *emulator, struct selection selection);
+
+/* After the state was cleared: lifts what was added since the start, and loads --scenario afresh. */
+void scenario_reset(struct emulator *emulator, const char *tenant);
+
+/* The conditions and faults in force, as a scenario that would set them again. */
+NEVER_NULL cJSON *scenario_export(const struct emulator *emulator);
+
+/* [{name, tenant}]: the named scenarios of which something is in force. */
+NEVER_NULL cJSON *scenario_active(const struct emulator *emulator);
+
+/* [{name, about, source}] */
+NEVER_NULL cJSON *scenario_built_ins(void);
+
+/* The YAML of a built-in scenario; or NULL, with `*fault` set. */
+const char *scenario_text(const char *name, const char **fault);
+
+NEVER_NULL cJSON *scenario_schema(void);
