@@ -26,8 +26,10 @@ struct maker {
 
 static const char *tenant_of(const cJSON *entry)
 {
+    const cJSON *usual = fixture("existing/%s/tenant", text_or(json_string(entry, "cloud"), ""));
+
     return text_or(json_string(entry, "tenant"),
-                   json_as_text(fixture("existing/%s/tenant", text_or(json_string(entry, "cloud"), ""))));
+                   json_expand_text(json_as_text(usual), fixture("environment/identity")));
 }
 
 void existing_keep_only_tenant(cJSON *entries, const char *tenant)

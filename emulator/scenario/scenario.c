@@ -81,6 +81,8 @@ static enum result gather(struct source *source, struct emulator *emulator, cons
     cJSON *machines = in_force(emulator, "machines");
 
     TRY(source_check_form(source));
+    spell_out(source->document, "tenant");
+    tenant = text_or(tenant, json_string(source->document, "tenant"));
     TRY(gather_built_ins(source, emulator, tenant, gathered));
     limit_entries(source->document, tenant);
     for (size_t i = 0; i < COUNT(lists); i++) {
@@ -142,6 +144,16 @@ cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char
         .is_one_entry = list != NULL,
     };
     cJSON *ids = apply(&source, emulator, tenant);
+
+    *fault = source.fault;
+    return ids;
+}
+
+cJSON *scenario_add_text(struct emulator *emulator, const char *text, size_t size, const char *tenant,
+                         const char **fault)
+{
+    struct source source = {0};
+    cJSON *ids = source_parse(&source, text, size) == OK ? apply(&source, emulator, tenant) : NULL;
 
     *fault = source.fault;
     return ids;
@@ -220,7 +232,8 @@ void scenario_lift(struct emulator *emulator, struct selection selection)
 /* Leaves what a reset of one tenant has taken away. Conditions that hold for every tenant are still there. */
 static void keep_only_tenant(cJSON *document, const char *tenant)
 {
-    json_remove(document, "use");
+    if (!is_selected(document, (struct selection){.tenant = tenant}))
+        json_remove(document, "use");
     for (size_t i = 0; i < COUNT(lists); i++) {
         cJSON *entries = json_get(document, lists[i]);
 

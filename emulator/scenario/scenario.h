@@ -20,6 +20,10 @@ MUST_CHECK enum result scenario_load(struct emulator *emulator, const char *name
 cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char *list, const char *tenant,
                     const char **fault);
 
+/* As scenario_add() for a whole document in YAML or JSON. A NUL must follow the text. */
+cJSON *scenario_add_text(struct emulator *emulator, const char *text, size_t size, const char *tenant,
+                         const char **fault);
+
 /* Which conditions are meant. Members that are NULL leave it open. */
 struct selection {
     const char *list;

@@ -40,7 +40,10 @@ enum result complain(struct source *source, struct place place, const char *form
     struct strings parts = {0};
     va_list args;
 
-    strings_add(&parts, line > 0 ? text_printf("%s:%d", source->name, line) : source->name);
+    if (source->name != NULL)
+        strings_add(&parts, line > 0 ? text_printf("%s:%d", source->name, line) : source->name);
+    else if (line > 0 && !source->is_json)
+        strings_add(&parts, text_printf("line %d", line));
     strings_add(&parts, text_or(path, NULL));
     va_start(args, format);
     strings_add(&parts, text_vprintf(format, args));
@@ -126,7 +129,7 @@ static enum result parse_yaml(struct source *source, const char *text, size_t si
             return complain(source, (struct place){document}, "a second document; a file holds one scenario");
         source->document = document;
     }
-    return source->document != NULL ? OK : complain(source, (struct place){0}, "the file holds no scenario");
+    return source->document != NULL ? OK : complain(source, (struct place){0}, "the scenario is empty");
 }
 
 enum result source_parse(struct source *source, const char *text, size_t size)
@@ -137,10 +140,8 @@ enum result source_parse(struct source *source, const char *text, size_t size)
 
     /* libyaml reads UTF-16, as PowerShell writes it, and the JSON in it. */
     bool is_utf16 = text_starts(text, "\xFF\xFE") || text_starts(text, "\xFE\xFF");
-    bool is_json = text_ends(name, ".json") || text_ends(name, ".jsonc") || text_starts(start, "//") ||
-                   text_starts(start, "/*");
+    bool is_named_json = name != NULL ? text_ends(name, ".json") || text_ends(name, ".jsonc") : *start == '{';
 
-    if (is_json && !is_utf16)
-        return parse_json(source, text + mark, size - mark);
-    return parse_yaml(source, text + mark, size - mark);
+    source->is_json = !is_utf16 && (is_named_json || text_starts(start, "//") || text_starts(start, "/*"));
+    return (source->is_json ? parse_json : parse_yaml)(source, text + mark, size - mark);
 }

@@ -6,6 +6,7 @@
 struct source {
     const char *name; /* The path or the built-in name; NULL for the body of a request. */
     cJSON *document;
+    bool is_json;
     bool has_lines;
     bool is_one_entry; /* The user sent only the first entry of the document's only list. */
     const char *fault;
