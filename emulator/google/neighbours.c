@@ -24,6 +24,11 @@ const struct service *google_neighbour_select(const struct request *request, boo
 
     if (shared_host && text_equal(strings_at(request->segments, 0), "compute"))
         return &compute_service;
+
+    /* Artifact Registry's operations have the same paths as GKE's, and only their names differ. */
+    if (shared_host && text_equal(strings_at(request->segments, 5), "operations") &&
+        !text_starts(strings_at(request->segments, 6), "ar-"))
+        return NULL;
     for (size_t i = 0; i < COUNT(services); i++) {
         if (shared_host ? has_route(services[i], request) : text_equal(label, services[i]->name))
             return services[i];

@@ -1,10 +1,18 @@
 /* The Google services around GKE: Compute Engine, sign-in, projects, IAM and Artifact Registry. */
 #pragma once
 
+#include "google/api.h"
 #include "google/cloud.h"
 
 /* Whom every credential belongs to. */
 #define GOOGLE_USER "drypool@example.com"
+
+/* A service that needs no hooks of its own. Its name is the first label of its host. */
+#define GOOGLE_SERVICE(label, table)                                                                   \
+    {                                                                                                  \
+        .name = (label), .cloud = &google_cloud, .routes = (const struct route *const[]){table, NULL}, \
+        .dialect = google_dialect, .admit = google_admit, .render_problem = google_render_problem      \
+    }
 
 extern const struct service artifact_registry_service;
 extern const struct service cloud_billing_service;
@@ -15,7 +23,9 @@ extern const struct service google_sign_in_service;
 extern const struct service service_usage_service;
 
 /* For the cloud's list of services. */
-#define GOOGLE_NEIGHBOUR_SERVICES &compute_service, &google_sign_in_service, &service_usage_service
+#define GOOGLE_NEIGHBOUR_SERVICES                                                              \
+    &artifact_registry_service, &cloud_billing_service, &compute_service, &google_iam_service, \
+        &google_projects_service, &google_sign_in_service, &service_usage_service
 
 extern const struct operation_kind compute_operation_kinds[];
 

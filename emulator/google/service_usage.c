@@ -108,11 +108,4 @@ static const struct route routes[] = {
     {0},
 };
 
-const struct service service_usage_service = {
-    .name = "serviceusage",
-    .cloud = &google_cloud,
-    .routes = (const struct route *const[]){routes, NULL},
-    .dialect = google_dialect,
-    .admit = google_admit,
-    .render_problem = google_render_problem,
-};
+const struct service service_usage_service = GOOGLE_SERVICE("serviceusage", routes);
