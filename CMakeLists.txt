@@ -47,7 +47,12 @@ list_files(commands.inc COMMAND_FILE "emulator/cli/command_*.c")
 add_executable(drypool emulator/cli/main.c)
 target_link_libraries(drypool PRIVATE emulator)
 
+include(scripts/cmake/package.cmake OPTIONAL)
+
+enable_testing()
+if(DRYPOOL_TESTS OR DRYPOOL_FUZZ)
+  add_subdirectory(emulator/fuzz)
+endif()
 if(DRYPOOL_TESTS)
-  enable_testing()
   add_subdirectory(emulator/tests)
 endif()

@@ -1,9 +1,89 @@
 #include "control/front.h"
 
-static const struct service *select_service(UNUSED struct emulator *emulator,
-                                            UNUSED const struct request *request)
+#include <gnutls/gnutls.h>
+#include <string.h>
+
+#include "control/routes.h"
+#include "core/dispatch.h"
+#include "core/rules.h"
+
+const char control_raw_body[] = "raw";
+
+const char *control_tenant(const struct call *call)
 {
-    return NULL;
+    return text_or(call_query(call, "tenant"), text_or(json_string(call->body, "tenant"), NULL));
 }
 
-const struct front control_front = {(const struct service *const[]){NULL}, select_service};
+enum result control_check_members(struct call *call, const char *known)
+{
+    JSON_EACH (member, call->body) {
+        if (!text_among(member->string, known)) {
+            return reject(call, "control.invalid",
+                          text_printf("The member '%s' is unknown; did you mean '%s'?", member->string,
+                                      strings_nearest(strings_split(known, '|'), member->string)));
+        }
+    }
+    if (json_has(call->body, "tenant") && text_blank(json_string(call->body, "tenant")))
+        return reject(call, "control.invalid", "The tenant must be a string that is not empty.");
+    return OK;
+}
+
+static bool has_token(const struct call *call, const char *token)
+{
+    const char *given = text_or(call_header(call, "X-Drypool-Token"),
+                                text_after(call_header(call, "Authorization"), "Bearer "));
+
+    return text_length(given) == strlen(token) && gnutls_memcmp(given, token, strlen(token)) == 0;
+}
+
+static enum result admit(struct call *call)
+{
+    const struct emulator *emulator = call->emulator;
+    const char *token = emulator->settings.token;
+
+    /* A web page can point a name of its own at 127.0.0.1, and is then of the same origin. */
+    if (emulator->loopback && !emulator_is_own_host(emulator, call->request->host))
+        return reject(call, "control.foreign-host", call->request->host);
+    if (token != NULL && !(call->route != NULL && (call->route->flags & ROUTE_PUBLIC)) &&
+        !has_token(call, token))
+        return reject(call, "control.token");
+    if (call->route == NULL)
+        return reject(call, "control.unknown-route", call->request->method, request_path(call->request));
+    return OK;
+}
+
+static enum result decode(struct call *call)
+{
+    /* Whatever is read or changed, operations that are due come first. Health checks must not move time. */
+    if ((call->route->flags & ROUTE_PUBLIC) == 0)
+        dispatch_settle_all(call->emulator);
+    call->body = json_new_object();
+    return call->route->data == control_raw_body ? OK : call_decode_json(call);
+}
+
+static void encode(struct call *call)
+{
+    response_add_header(&call->response, "Cache-Control", "no-store");
+    response_add_header(&call->response, "X-Content-Type-Options", "nosniff");
+}
+
+static const struct service control_service = {
+    .name = "control",
+    .routes =
+        (const struct route *const[]){control_server_routes, control_clock_routes, control_journal_routes,
+                                      control_pool_routes, control_node_routes, control_cost_routes,
+                                      control_fault_routes, control_scenario_routes, control_quota_routes,
+                                      control_snapshot_routes, control_dashboard_routes, NULL},
+    .unlisted = true,
+    .admit = admit,
+    .decode = decode,
+    .encode = encode,
+    .render_problem = render_plain_problem,
+};
+
+static const struct service *select_service(UNUSED struct emulator *emulator, const struct request *request)
+{
+    return text_equal(strings_at(request->segments, 0), "_drypool") ? &control_service : NULL;
+}
+
+const struct front control_front = {(const struct service *const[]){&control_service, NULL}, select_service};

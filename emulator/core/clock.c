@@ -99,16 +99,28 @@ void clock_advance(struct emulator *emulator, const char *tenant, long long span
     advance_one(emulator, tenant, span);
 }
 
-void clock_set_mode(struct emulator *emulator, const char *tenant, const char *mode)
+static cJSON *modes_of_others(const struct emulator *emulator, const char *tenant)
 {
     cJSON *entries = json_new_array();
 
-    /* What has run so far, ran at the old speed. */
-    clock_advance(emulator, tenant, 0);
     JSON_EACH (entry, tenant != NULL ? conditions_get(emulator, "clocks") : NULL) {
         if (!json_is(entry, "tenant", tenant))
             json_append(entries, entry);
     }
+    return entries;
+}
+
+void clock_set_mode(struct emulator *emulator, const char *tenant, const char *mode)
+{
+    cJSON *entries = modes_of_others(emulator, tenant);
+
+    /* What has run so far, ran at the old speed. */
+    clock_advance(emulator, tenant, 0);
     json_append(entries, json_build("{tenant: %s, mode: %s}", tenant, mode));
     conditions_set(emulator, "clocks", entries);
+}
+
+void clock_forget_mode(struct emulator *emulator, const char *tenant)
+{
+    conditions_set(emulator, "clocks", modes_of_others(emulator, tenant));
 }

@@ -29,4 +29,5 @@ void clock_save(struct call *call);
 
 /* These act on one tenant, or with NULL on all, including those still to come. */
 void clock_set_mode(struct emulator *emulator, const char *tenant, const char *mode);
+void clock_forget_mode(struct emulator *emulator, const char *tenant);
 void clock_advance(struct emulator *emulator, const char *tenant, long long span);

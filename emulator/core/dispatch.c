@@ -82,12 +82,26 @@ enum result reject_not_imitated(struct call *call)
     return reject(call, "request.not-imitated", route, not_imitated_advice(request->host));
 }
 
+/* Browsers say where a request comes from, and no cloud client does. Only the dashboard may come from a page.
+ */
+static bool comes_from_foreign_page(const struct call *call)
+{
+    const char *origin = call_header(call, "Origin");
+
+    if (origin != NULL)
+        return !call->service->unlisted || !text_equal_nocase(origin, call_origin(call));
+    return text_among(call_header(call, "Sec-Fetch-Site"), "cross-site|same-site") &&
+           !text_equal(call_header(call, "Sec-Fetch-Mode"), "navigate");
+}
+
 static enum result admit(struct call *call)
 {
     const struct service *service = call->service;
 
     if (call->request->too_large != NULL)
         return reject(call, "request.too-large", call->request->too_large);
+    if (comes_from_foreign_page(call))
+        return reject(call, "request.foreign-origin");
     if (call->request->garbled)
         return reject(call, "request.malformed", "The URL does not decode to UTF-8 text");
     if (service->read_action != NULL)
@@ -142,13 +156,15 @@ static const char *serve(struct call *call)
 {
     struct emulator *emulator = call->emulator;
     bool pending = settle(call);
-    size_t mark = journal_mark(emulator->journal);
 
     if (decode(call) != OK)
         return NULL;
 
+    size_t mark = journal_mark(emulator->journal);
     const char *body =
         call->service->unlisted || json_first(call->body) == NULL ? NULL : redact_print(call->body);
+    if (emulator->on_route != NULL)
+        emulator->on_route(call->service, call->route);
     store_mark(emulator->store);
     if (call->route->handle(call) == OK && pending && call->subject != NULL)
         operations_count_poll(call);

@@ -135,8 +135,8 @@ size_t journal_mark(const struct journal *journal)
 
 void journal_undo(struct journal *journal, size_t mark)
 {
-    journal->held_count = mark;
-    if (mark == 0)
+    journal->held_count = mark < journal->held_count ? mark : journal->held_count;
+    if (journal->held_count == 0)
         journal->held = NULL;
 }
 

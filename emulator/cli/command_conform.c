@@ -1,0 +1,7 @@
+#include "cli/conform_cases.h"
+
+const struct command command_conform = {
+    .name = "conform",
+    .summary = "Run cases against an emulator, or grade a provisioning client",
+    .subcommands = (const struct command *const[]){&conform_cases, NULL},
+};

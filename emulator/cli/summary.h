@@ -1,0 +1,16 @@
+/* What `exec` says when its child has ended. */
+#pragma once
+
+#include "net/client.h"
+
+struct summary_counts {
+    int warnings;
+    int pools_left;
+};
+
+/* Notes how things stand before the child starts, so that only its own doings are summed up. */
+NEVER_NULL const cJSON *summary_begin(struct client *client);
+
+/* Prints to stderr; nothing if nothing happened. FAILED if the server does not answer. */
+MUST_CHECK enum result summary_print(struct client *client, const cJSON *before,
+                                     struct summary_counts *counts);

@@ -1,0 +1,3 @@
+#include "control/routes.h"
+
+const struct route control_dashboard_routes[] = {{0}};

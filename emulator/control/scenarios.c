@@ -1,0 +1,3 @@
+#include "control/routes.h"
+
+const struct route control_scenario_routes[] = {{0}};

@@ -1,0 +1,71 @@
+/* The server itself: health, CA, client settings, summary and reset. */
+#include "control/routes.h"
+#include "core/clock.h"
+#include "core/journal.h"
+#include "core/rules.h"
+#include "wire/fixture.h"
+
+static enum result get_health(struct call *call)
+{
+    return call_reply(call, 200, json_build("{status: 'ok', name: 'drypool', version: %s}", DRYPOOL_VERSION));
+}
+
+static enum result get_ca(struct call *call)
+{
+    return call_reply_text(call, 200, "application/x-pem-file", call->emulator->ca_pem);
+}
+
+/* The variables that need no file. `drypool env` adds the rest, with the files, on the client's machine. */
+static enum result get_environment(struct call *call)
+{
+    const char *url = text_printf("http://%s", call->request->authority);
+    cJSON *values = json_copy(fixture("environment/identity"));
+    cJSON *variables = json_new_object();
+
+    json_set_string(values, "url", url);
+    JSON_EACH (variable, json_expand(fixture("environment/set"), values)) {
+        if (!text_contains(variable->valuestring, "{"))
+            json_add(variables, variable->string, variable);
+    }
+    if (clock_is_instant(call))
+        json_assign(variables, fixture("environment/set_while_instant"));
+    return call_reply(call, 200,
+                      json_build("{url: %s, clock: %s, ca_pem: %s, variables: %p}", url, clock_of(call)->mode,
+                                 call->emulator->ca_pem, (void *)variables));
+}
+
+static enum result get_summary(struct call *call)
+{
+    long long since = 0;
+
+    if (call_query(call, "since") != NULL && !text_to_int(call_query(call, "since"), &since))
+        return reject(call, "control.invalid", "'since' must be the seq of a journal entry.");
+
+    /* What this very request settled belongs in the summary. */
+    journal_commit(call->emulator->journal);
+
+    cJSON *summary = journal_summary(call->emulator->journal, since);
+    json_set_int(summary, "last_seq", journal_last_seq(call->emulator->journal));
+    return call_reply(call, 200, summary);
+}
+
+static enum result reset(struct call *call)
+{
+    const char *tenant = control_tenant(call);
+
+    TRY(control_check_members(call, "tenant"));
+    store_clear(call->emulator->store, tenant);
+    clock_forget_mode(call->emulator, tenant);
+    journal_commit(call->emulator->journal);
+    journal_clear(call->emulator->journal, tenant);
+    return call_reply(call, 200, json_build("{reset: %s}", text_or(tenant, "all")));
+}
+
+const struct route control_server_routes[] = {
+    {"GetHealth", "GET", "/_drypool/health", get_health, ROUTE_PUBLIC},
+    {"GetCa", "GET", "/_drypool/ca.pem", get_ca, ROUTE_PUBLIC},
+    {"GetEnvironment", "GET", "/_drypool/env", get_environment},
+    {"GetSummary", "GET", "/_drypool/summary", get_summary},
+    {"Reset", "POST", "/_drypool/reset", reset},
+    {0},
+};

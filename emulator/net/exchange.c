@@ -1,0 +1,269 @@
+/* One request and its answer, between libmicrohttpd and the dispatcher. */
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/dispatch.h"
+#include "net/door.h"
+
+#define STREAM_TICK 250
+#define SNAPSHOT_PATH "/_drypool/snapshot"
+
+enum {
+    MAX_SNAPSHOT = 256 * 1024 * 1024,
+    STREAM_BLOCK = 16 * 1024,
+    STALLED_WATCHER_SECONDS = 30,
+};
+
+struct exchange {
+    struct server *server;
+    struct MHD_Connection *connection;
+    int fd;
+    struct arena arena;
+    const char *url;
+    struct request *request;
+    size_t header_size;
+    size_t body_limit;
+    struct buffer body;
+    struct response *response;
+
+    long long wake;
+    struct exchange *next_waiting;
+
+    struct arena chunk_arena; /* What a stream gave and the client has not yet taken. */
+    struct buffer chunk;
+    size_t chunk_sent;
+    bool stream_ended;
+};
+
+void *exchange_open(void *server, const char *url, struct MHD_Connection *connection)
+{
+    struct exchange *exchange = malloc(sizeof(*exchange));
+
+    if (exchange == NULL)
+        return NULL;
+    *exchange = (struct exchange){server, connection};
+    exchange->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+
+    /* Only here is the URL still as it was sent: libmicrohttpd goes on to decode it, %2F and all. */
+    struct arena *outer = arena_enter(&exchange->arena);
+    exchange->url = text_copy(url);
+    arena_enter(outer);
+    return exchange;
+}
+
+void exchange_close(UNUSED void *server, UNUSED struct MHD_Connection *connection, void **state,
+                    UNUSED enum MHD_RequestTerminationCode why)
+{
+    struct exchange *exchange = *state;
+
+    if (exchange == NULL)
+        return;
+    if (exchange->response != NULL && exchange->response->stream != NULL)
+        exchange->response->stream->close(exchange->response->stream);
+    arena_release(&exchange->chunk_arena);
+    arena_release(&exchange->arena);
+    free(exchange);
+    *state = NULL;
+}
+
+static void wait_until(struct exchange *exchange, long long wake)
+{
+    exchange->wake = wake;
+    exchange->next_waiting = exchange->server->waiting;
+    exchange->server->waiting = exchange;
+    MHD_suspend_connection(exchange->connection);
+}
+
+long long exchanges_resume(struct server *server, long long now)
+{
+    long long next = LLONG_MAX;
+
+    for (struct exchange **link = &server->waiting; *link != NULL;) {
+        struct exchange *exchange = *link;
+        bool has_news =
+            server->changed && exchange->response->stream != NULL && exchange->response->delay == 0;
+
+        if (exchange->wake > now && !has_news) {
+            next = least(next, exchange->wake);
+            link = &exchange->next_waiting;
+            continue;
+        }
+        *link = exchange->next_waiting;
+        exchange->response->delay = 0;
+        server->stirred = true;
+        MHD_resume_connection(exchange->connection);
+    }
+    server->changed = false;
+    return next;
+}
+
+static enum MHD_Result add_header(void *context, UNUSED enum MHD_ValueKind kind, const char *name,
+                                  const char *value)
+{
+    struct exchange *exchange = context;
+
+    pairs_add(&exchange->request->headers, name, value);
+    exchange->header_size += strlen(name) + text_length(value) + strlen(": \r\n");
+    return MHD_YES;
+}
+
+static void note_too_large(struct exchange *exchange)
+{
+    exchange->request->too_large = text_printf("%zu MiB of body", exchange->body_limit >> 20);
+}
+
+static void read_head(struct exchange *exchange, const char *method)
+{
+    struct request *request = exchange->request = request_new(method, exchange->url, NULL);
+    long long declared = 0;
+
+    exchange->header_size = strlen(exchange->url);
+    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, add_header, exchange);
+    if (*exchange->url == '/')
+        request_set_authority(
+            request, text_or(request_header(request, "Host"), exchange->server->peers[exchange->fd].tunnel));
+    request->tls = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION) != NULL;
+
+    exchange->body_limit =
+        text_equal(text_head(request->target, '?'), SNAPSHOT_PATH) ? MAX_SNAPSHOT : HTTP_MAX_BODY;
+    if (text_to_int(request_header(request, "Content-Length"), &declared) &&
+        (size_t)declared > exchange->body_limit)
+        note_too_large(exchange);
+    if (exchange->header_size > HTTP_MAX_HEADERS)
+        request->too_large = "64 KiB of headers";
+}
+
+static void read_body(struct exchange *exchange, const char *bytes, size_t size)
+{
+    if (exchange->body.size + size > exchange->body_limit)
+        note_too_large(exchange);
+    if (exchange->request->too_large == NULL)
+        buffer_add_bytes(&exchange->body, bytes, size);
+}
+
+static struct response *respond(struct exchange *exchange)
+{
+    struct request *request = exchange->request;
+
+    /* A client that uses HTTP_PROXY sends the whole URL. */
+    if (*exchange->url != '/' && !peer_may_reach(exchange->server, request->authority)) {
+        struct response *refusal = NEW(struct response);
+
+        refusal->status = MHD_HTTP_FORBIDDEN;
+        response_add_header(refusal, "X-Drypool-Rule", "request.not-imitated");
+        response_set_body(refusal, "text/plain", peer_refusal_text(request->authority));
+        return refusal;
+    }
+    request->body = buffer_text(&exchange->body);
+    request->body_size = exchange->body.size;
+
+    long long revision = store_revision(exchange->server->emulator->store);
+    struct response *response = dispatch(exchange->server->emulator, request);
+    exchange->server->changed |=
+        !text_equal(request->method, "GET") || store_revision(exchange->server->emulator->store) != revision;
+    return response;
+}
+
+static bool has_hung_up(int fd)
+{
+    return poll(&(struct pollfd){fd, POLLRDHUP}, 1, 0) != 0;
+}
+
+static void pull_chunk(struct exchange *exchange)
+{
+    struct stream *stream = exchange->response->stream;
+
+    arena_release(&exchange->chunk_arena);
+    exchange->chunk = (struct buffer){0};
+    exchange->chunk_sent = 0;
+
+    struct arena *outer = arena_enter(&exchange->chunk_arena);
+    exchange->stream_ended = !stream->pull(stream, &exchange->chunk);
+    arena_enter(outer);
+}
+
+static ssize_t read_stream(void *context, UNUSED uint64_t position, char *out, size_t room)
+{
+    struct exchange *exchange = context;
+
+    if (exchange->chunk_sent == exchange->chunk.size && !exchange->stream_ended)
+        pull_chunk(exchange);
+
+    size_t size = (size_t)least((long long)room, (long long)(exchange->chunk.size - exchange->chunk_sent));
+    if (size > 0) {
+        memcpy(out, exchange->chunk.data + exchange->chunk_sent, size);
+        exchange->chunk_sent += size;
+        return (ssize_t)size;
+    }
+    if (exchange->stream_ended || has_hung_up(exchange->fd))
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    arena_release(&exchange->chunk_arena);
+    wait_until(exchange, moment_monotonic() + STREAM_TICK);
+    return 0;
+}
+
+static enum MHD_Result send_response(struct exchange *exchange)
+{
+    const struct response *response = exchange->response;
+    struct MHD_Response *answer;
+
+    if (response->drop)
+        return MHD_NO;
+    if (response->stream != NULL) {
+        MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                                  STALLED_WATCHER_SECONDS);
+        answer =
+            MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_stream, exchange, NULL);
+    } else {
+        answer = MHD_create_response_from_buffer(text_length(response->body),
+                                                 (void *)text_or(response->body, ""), MHD_RESPMEM_PERSISTENT);
+    }
+    if (answer == NULL)
+        return MHD_NO;
+    for (size_t i = 0; i < response->headers.count; i++)
+        MHD_add_response_header(answer, response->headers.items[i].name, response->headers.items[i].value);
+
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, (unsigned)response->status, answer);
+    MHD_destroy_response(answer);
+    return queued;
+}
+
+static enum MHD_Result step(struct exchange *exchange, const char *method, const char *upload,
+                            size_t *upload_size)
+{
+    if (exchange->request == NULL) {
+        read_head(exchange, method);
+
+        /* An answer to the first call closes the connection, which only a refusal unread should. */
+        if (exchange->request->too_large == NULL)
+            return MHD_YES;
+        exchange->server->peers[exchange->fd].refused_early = true;
+    } else if (*upload_size > 0) {
+        read_body(exchange, upload, *upload_size);
+        *upload_size = 0;
+        return MHD_YES;
+    }
+    if (exchange->response == NULL)
+        exchange->response = respond(exchange);
+    if (exchange->response->delay <= 0)
+        return send_response(exchange);
+    wait_until(exchange, moment_monotonic() + exchange->response->delay);
+    return MHD_YES;
+}
+
+enum MHD_Result exchange_step(UNUSED void *server, UNUSED struct MHD_Connection *connection,
+                              UNUSED const char *path, const char *method, UNUSED const char *version,
+                              const char *upload, size_t *upload_size, void **state)
+{
+    struct exchange *exchange = *state;
+
+    if (exchange == NULL)
+        return MHD_NO;
+
+    struct arena *outer = arena_enter(&exchange->arena);
+    enum MHD_Result result = step(exchange, method, upload, upload_size);
+    arena_enter(outer);
+    return result;
+}

@@ -1,0 +1,225 @@
+/*
+ * The event loop. Both daemons run inside it rather than on libmicrohttpd's own epoll thread, which stalls
+ * when exactly 128 sockets are ready at once.
+ */
+#include <arpa/inet.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/moment.h"
+#include "base/text.h"
+#include "net/door.h"
+
+enum {
+    MOST_SOCKETS = 16384,
+    IDLE_SECONDS = 300,
+
+    /* Above the limit on headers, so that drypool can refuse them in the cloud's envelope. */
+    CONNECTION_MEMORY = HTTP_MAX_HEADERS + 36 * 1024,
+};
+
+/* GnuTLS gives its certificate callback no context. */
+static struct server *running;
+
+/* A client that dials an address sends no name. */
+static const char *dialled_host(gnutls_session_t session, int fd)
+{
+    char name[256];
+    size_t size = sizeof(name);
+    unsigned type;
+    struct sockaddr_in local = {0};
+
+    if (gnutls_server_name_get(session, name, &size, &type, 0) == 0)
+        return text_lower(name);
+    if (running->peers[fd].tunnel != NULL)
+        return running->peers[fd].tunnel;
+    getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof(local)});
+    return local.sin_family == AF_INET ? text_copy(inet_ntoa(local.sin_addr)) : "localhost";
+}
+
+static int choose_certificate(gnutls_session_t session, UNUSED const gnutls_datum_t *issuers,
+                              UNUSED int issuer_count, UNUSED const gnutls_pk_algorithm_t *algorithms,
+                              UNUSED int algorithm_count, gnutls_pcert_st **chain, unsigned *chain_size,
+                              gnutls_privkey_t *key)
+{
+    int fd = gnutls_transport_get_int(session);
+    struct peer *peer = &running->peers[fd];
+
+    if (peer->has_certificate)
+        gnutls_pcert_deinit(&peer->certificate);
+    peer->has_certificate =
+        authority_issue(running->authority, dialled_host(session, fd), &peer->certificate, key) == OK;
+    *chain = &peer->certificate;
+    *chain_size = 1;
+    return peer->has_certificate ? 0 : -1;
+}
+
+static void on_connection(void *server, struct MHD_Connection *connection, UNUSED void **context,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED)
+        peer_on_closing(server,
+                        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+}
+
+static int daemon_fd(struct MHD_Daemon *daemon)
+{
+    return MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+}
+
+static void watch(struct server *server, int fd, uint32_t events)
+{
+    epoll_ctl(server->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){events, {.fd = fd}});
+}
+
+static struct MHD_Daemon *start_daemon(struct server *server, bool tls)
+{
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_CONNECTION_LIMIT, server->peer_limit, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, NULL},
+        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, true, NULL},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)exchange_open, server},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_close, server},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, server},
+        {tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, (void *)choose_certificate},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags =
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET | (tls ? MHD_USE_TLS : 0);
+    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, server,
+                                                 MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+
+    if (daemon != NULL)
+        watch(server, daemon_fd(daemon), EPOLLIN);
+    return daemon;
+}
+
+static int raise_socket_limit(void)
+{
+    struct rlimit limit = {0};
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < MOST_SOCKETS) {
+        limit.rlim_cur = limit.rlim_max < MOST_SOCKETS ? limit.rlim_max : MOST_SOCKETS;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    return limit.rlim_cur < MOST_SOCKETS ? (int)limit.rlim_cur : MOST_SOCKETS;
+}
+
+struct server *server_start(int listener, struct emulator *emulator, struct authority *authority)
+{
+    struct server *server = malloc(sizeof(*server));
+    int peer_limit = raise_socket_limit();
+    struct peer *peers = calloc((size_t)peer_limit + 1, sizeof(*peers));
+
+    if (server == NULL || peers == NULL)
+        log_fatal("out of memory");
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like a full disk. */
+    *server = (struct server){emulator,       authority,
+                              listener,       epoll_create1(EPOLL_CLOEXEC),
+                              .peers = peers, .peer_limit = peer_limit};
+    running = server;
+    server->plain = start_daemon(server, false);
+    server->secure = start_daemon(server, true);
+
+    /* Edge-triggered, so that running out of descriptors does not spin the loop; each sweep tries again. */
+    watch(server, listener, EPOLLIN | EPOLLET);
+    if (server->plain != NULL && server->secure != NULL)
+        return server;
+    log_line("libmicrohttpd does not start; drypool needs a build of it with TLS and epoll");
+    server_stop(server);
+    return NULL;
+}
+
+static bool has_work(struct MHD_Daemon *daemon)
+{
+    MHD_UNSIGNED_LONG_LONG timeout;
+
+    return MHD_get_timeout(daemon, &timeout) == MHD_YES && timeout == 0;
+}
+
+static void run_if_needed(struct MHD_Daemon *daemon, bool signalled)
+{
+    if (signalled || has_work(daemon))
+        MHD_run(daemon);
+}
+
+/* Waits for events and handles them. Returns whether `wake` is among them. */
+static bool turn(struct server *server, int wake, long long until)
+{
+    struct epoll_event events[64];
+    long long now = moment_monotonic();
+    bool plain_ready = false;
+    bool secure_ready = false;
+    bool woken = false;
+
+    until = least(until, exchanges_resume(server, now));
+
+    bool busy = server->stirred || has_work(server->plain) || has_work(server->secure);
+    int count = epoll_wait(server->epoll, events, COUNT(events), busy ? 0 : (int)most(until - now, 0));
+    for (int i = 0; i < count; i++) {
+        int fd = events[i].data.fd;
+
+        if (fd == wake)
+            woken = true;
+        else if (fd == daemon_fd(server->plain))
+            plain_ready = true;
+        else if (fd == daemon_fd(server->secure))
+            secure_ready = true;
+        else if (fd == server->listener)
+            peers_accept(server);
+        else
+            peer_on_readable(server, fd);
+    }
+
+    bool stirred = server->stirred;
+    server->stirred = false;
+    run_if_needed(server->plain, plain_ready || stirred);
+    run_if_needed(server->secure, secure_ready || stirred);
+    return woken;
+}
+
+void server_run_until(struct server *server, int wake)
+{
+    struct arena scratch = {0};
+    struct arena *outer = arena_enter(&scratch);
+    long long next_sweep = moment_monotonic() + SECOND;
+
+    watch(server, wake, EPOLLIN);
+    while (!turn(server, wake, next_sweep)) {
+        if (moment_monotonic() >= next_sweep) {
+            peers_expire(server, next_sweep);
+            peers_accept(server);
+            next_sweep = moment_monotonic() + SECOND;
+        }
+        arena_release(&scratch);
+    }
+    epoll_ctl(server->epoll, EPOLL_CTL_DEL, wake, NULL);
+    arena_enter(outer);
+    arena_release(&scratch);
+}
+
+void server_stop(struct server *server)
+{
+    if (server == NULL)
+        return;
+
+    /* libmicrohttpd must not be stopped with a connection suspended. */
+    exchanges_resume(server, LLONG_MAX);
+    if (server->plain != NULL)
+        MHD_stop_daemon(server->plain);
+    if (server->secure != NULL)
+        MHD_stop_daemon(server->secure);
+    peers_expire(server, LLONG_MAX);
+    close(server->listener);
+    close(server->epoll);
+    free(server->peers);
+    free(server);
+}
