@@ -13,6 +13,7 @@
 #include "core/cluster.h"
 #include "core/rules.h"
 #include "net/listener.h"
+#include "scenario/scenario.h"
 
 const struct option server_options[] = {
     {"listen", "ADDRESS:PORT",
@@ -150,6 +151,10 @@ static enum result open_emulator(const struct session_plan *plan, const struct l
     session->emulator->loopback = listener->loopback;
     if (!listener->loopback && plan->settings.token == NULL)
         session->emulator->settings.token = folder_token(&session->folder);
+    STRINGS_EACH (scenario, plan->scenarios) {
+        if (scenario_load(session->emulator, scenario, &fault) != OK)
+            return log_failure("%s", fault);
+    }
     return OK;
 }
 

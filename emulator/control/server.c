@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/journal.h"
 #include "core/rules.h"
+#include "scenario/scenario.h"
 #include "wire/fixture.h"
 
 static enum result get_health(struct call *call)
@@ -55,6 +56,7 @@ static enum result reset(struct call *call)
 
     TRY(control_check_members(call, "tenant"));
     store_clear(call->emulator->store, tenant);
+    scenario_reset(call->emulator, tenant);
     clock_forget_mode(call->emulator, tenant);
     journal_commit(call->emulator->journal);
     journal_clear(call->emulator->journal, tenant);

@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 #include "core/clock.h"
-#include "core/faults.h"
 #include "core/journal.h"
 #include "core/pool.h"
 #include "core/rules.h"
@@ -66,7 +65,6 @@ struct operation *operation_start(struct call *call, struct operation plan)
     operation->started = clock_now(call);
     if (operation->data == NULL)
         operation->data = json_new_object();
-    faults_shape_operation(call, operation);
     operation_save(call, operation);
     if (clock_of(call)->speed > 0 || document_text(call, "core.clock", "") == NULL)
         clock_save(call);
