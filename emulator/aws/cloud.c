@@ -1,22 +1,28 @@
 #include "aws/cloud.h"
 
-#include "core/dispatch.h"
+#include "aws/ec2/ec2.h"
+#include "aws/iam/iam.h"
+#include "aws/issuer.h"
+#include "aws/kms/kms.h"
+#include "aws/logs.h"
+#include "aws/select.h"
 
-static const struct service other = {
-    .name = "aws",
-    .cloud = &aws_cloud,
-    .routes = no_routes,
-    .render_problem = render_plain_problem,
+static const struct service *const services[] = {
+    &ec2_service,
+    &iam_service,
+    &sts_service,
+    &kms_service,
+    &logs_service,
+    &issuer_service,
+    &aws_other_json_service,
+    &aws_other_query_service,
+    &aws_other_xml_service,
+    NULL,
 };
-
-static const struct service *select_service(UNUSED const struct request *request, bool by_host)
-{
-    return by_host ? &other : NULL;
-}
 
 const struct cloud aws_cloud = {
     .name = "eks",
     .domains = (const char *const[]){"amazonaws.com", "api.aws", NULL},
-    .services = (const struct service *const[]){&other, NULL},
-    .select = select_service,
+    .services = services,
+    .select = aws_select,
 };

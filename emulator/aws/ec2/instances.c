@@ -1,0 +1,111 @@
+/* Instances, as a view of the pools. */
+#include "aws/ec2/resources.h"
+#include "aws/tags.h"
+#include "base/cidr.h"
+#include "base/map.h"
+
+const char *ec2_instance_id(const struct pool *pool, const struct instance *instance)
+{
+    return text_printf("i-0%s", random_text(instance_random(pool, instance), RANDOM_HEX, 16));
+}
+
+static const cJSON *subnet_in_zone(struct call *call, const cJSON *ids, const char *zone)
+{
+    JSON_EACH (id, ids) {
+        const cJSON *subnet = ec2_subnet(call, id->valuestring);
+
+        if (json_is(subnet, "AvailabilityZone", zone))
+            return subnet;
+    }
+    return NULL;
+}
+
+/*
+ * Addresses name nodes, so pools that share a subnet must not meet. Each counts up from its own start: 0,
+ * 1/2, 1/4, 3/4, 1/8 and so on of the way through the subnet, which keeps any number of them far apart.
+ */
+static const char *private_address(const cJSON *subnet, int slot, int ordinal)
+{
+    struct cidr block;
+
+    if (!cidr_parse(json_string(subnet, "CidrBlock"), &block) || block.prefix > 28)
+        cidr_parse("10.0.0.0/16", &block);
+
+    uint64_t usable = cidr_size(block) - 5;
+    uint64_t start = 0;
+    for (uint64_t share = usable / 2; slot > 0; slot /= 2, share /= 2)
+        start += slot % 2 != 0 ? share : 0;
+    return cidr_host(block, (uint32_t)(4 + (start + (uint64_t)ordinal) % usable));
+}
+
+static const char *private_name(const char *address, const char *region)
+{
+    const char *domain = text_equal(region, "us-east-1") ? "ec2" : text_printf("%s.compute", region);
+
+    return text_printf("ip-%s.%s.internal", text_replace(address, ".", "-"), domain);
+}
+
+cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct instance *instance)
+{
+    struct call *own = call_new(call->emulator, call->cloud, pool->tenant);
+    const cJSON *shared = json_get(pool->details, "ec2");
+
+    own->region = pool->region;
+
+    const cJSON *subnet = subnet_in_zone(own, json_get(shared, "SubnetIds"), instance->zone);
+    const char *address = private_address(subnet, ec2_holder_slot(own, pool->id), instance->ordinal);
+    cJSON *view = json_build(
+        "{InstanceId: %s, InstanceType: %s, Architecture: %s, ImageId: %s, KeyName: %s, LaunchTime: %s, "
+        "SubnetId: %s, VpcId: %s, PrivateIpAddress: %s, PrivateDnsName: %s, "
+        "Placement: {AvailabilityZone: %s, GroupName: %s}, InstanceLifecycle: %s, CapacityReservationId: %s, Tags: %p}",
+        ec2_instance_id(pool, instance), pool->machine, text_replace(pool->arch, "amd64", "x86_64"),
+        json_string(shared, "ImageId"), json_string(shared, "KeyName"), moment_format(instance->launched, 3),
+        json_string(subnet, "SubnetId"), json_string(subnet, "VpcId"), address,
+        private_name(address, pool->region), instance->zone, pool->policy,
+        text_equal(pool->capacity_type, "spot") ? "spot" : NULL, pool->reservation,
+        (void *)aws_tags_from_map(json_get(shared, "Tags")));
+
+    JSON_EACH (id, json_get(shared, "SecurityGroupIds"))
+        json_append(json_array_at(view, "SecurityGroups"), json_build("{GroupId: %s}", id->valuestring));
+    json_fill(view, json_get(ec2_kind("instance"), "defaults"));
+    return view;
+}
+
+static enum result describe_instances(struct call *call)
+{
+    struct strings ids = json_strings(call->body, "InstanceIds");
+    struct map wanted = {0};
+    struct map found = {0};
+    cJSON *items = json_new_array();
+
+    STRINGS_EACH (id, ids)
+        map_add(&wanted, id);
+    POOLS_EACH (pool, pools_list(call->emulator, call->tenant, "")) {
+        bool here = text_equal(pool->cloud, call->cloud->name) && text_equal(pool->region, call->region);
+        struct instances instances = here ? instances_list(pool) : (struct instances){0};
+
+        for (size_t i = 0; i < instances.count; i++) {
+            const char *id = ec2_instance_id(pool, &instances.items[i]);
+
+            if ((ids.count == 0 || map_get(&wanted, id) != NULL) && map_add(&found, id))
+                json_append(items, ec2_instance(call, pool, &instances.items[i]));
+        }
+    }
+    STRINGS_EACH (id, ids) {
+        if (map_get(&found, id) == NULL)
+            return reject(call, "ec2.instance.not-found", id);
+    }
+
+    TRY(ec2_filter(call, items));
+    JSON_EACH (item, items)
+        json_replace(items, item,
+                     json_build("{ReservationId: %s, OwnerId: %s, Groups: [], Instances: [%p]}",
+                                text_replace(json_string(item, "InstanceId"), "i-", "r-"), call->tenant,
+                                (void *)item));
+    return ec2_reply_page(call, items);
+}
+
+const struct route ec2_instance_routes[] = {
+    {"DescribeInstances", "POST", NULL, describe_instances, ROUTE_READ | ROUTE_RULES, .data = "instance"},
+    {0},
+};

@@ -1,0 +1,103 @@
+/*
+ * EC2's resources, private to this folder. A `kind` names a row of fixtures/aws/ec2.json, which gives its
+ * id's prefix, its members' names, its defaults and its filters. All is in the call's region.
+ */
+#pragma once
+
+#include "aws/ec2/ec2.h"
+#include "aws/protocol.h"
+#include "core/rules.h"
+
+/* Storing (resources.c) */
+
+NEVER_NULL const cJSON *ec2_kind(const char *kind);
+
+/* The kind that an id's prefix shows, or NULL. */
+const char *ec2_kind_of_id(const char *id);
+const char *ec2_id(const char *kind, const cJSON *resource);
+
+/* NULL if there is none. */
+cJSON *ec2_get(struct call *call, const char *kind, const char *id);
+cJSON *ec2_get_named(struct call *call, const char *kind, const char *name);
+
+/* As those, but with NULL the call has been refused. */
+cJSON *ec2_need(struct call *call, const char *kind, const char *id);
+cJSON *ec2_need_named(struct call *call, const char *kind, const char *name);
+
+/* As ec2_need(), for the resource that the request names by the kind's own id or name member. */
+cJSON *ec2_target(struct call *call, const char *kind);
+
+NEVER_NULL cJSON *ec2_list(struct call *call, const char *kind);
+
+/* Those whose `path` is `text`. */
+NEVER_NULL cJSON *ec2_where(struct call *call, const char *kind, const char *path, const char *text);
+
+/* Gives `members` a new id and the kind's defaults, and returns it. It is not yet stored. */
+NEVER_NULL cJSON *ec2_new(struct call *call, const char *kind, cJSON *members);
+
+/* Stores a new resource with the tags that the request has for its kind. */
+MUST_CHECK enum result ec2_create(struct call *call, const char *kind, cJSON *resource);
+
+/* Always OK, so that a handler can end in them. */
+enum result ec2_save(struct call *call, const char *kind, const cJSON *resource);
+enum result ec2_delete(struct call *call, const char *kind, const cJSON *resource);
+
+/* Answers {member: value}, and with ec2_reply_true() what actions answer that have nothing to show. */
+enum result ec2_reply(struct call *call, const char *member, const cJSON *value);
+enum result ec2_reply_true(struct call *call);
+
+/* The members of the request that `names` lists, separated by `|`. */
+NEVER_NULL cJSON *ec2_pick(const struct call *call, const char *names);
+
+/* If this very request came before with its ClientToken, answers as then. ec2_remember() keeps the answer. */
+bool ec2_replayed(struct call *call);
+enum result ec2_remember(struct call *call);
+
+/* Whether a cluster or pool uses the resource; and which of the holders this one is, counted from 0. */
+bool ec2_is_held(struct call *call, const char *id);
+int ec2_holder_slot(struct call *call, const char *holder);
+
+/* Describing (describe.c). A route's `data` is its kind. */
+
+MUST_CHECK enum result ec2_describe(struct call *call);
+
+/* Takes out of `items` what the request's filters do not match. */
+MUST_CHECK enum result ec2_filter(struct call *call, cJSON *items);
+
+/* Answers with one page of `items`; ec2_reply_matches() filters them first. */
+MUST_CHECK enum result ec2_reply_page(struct call *call, cJSON *items);
+MUST_CHECK enum result ec2_reply_matches(struct call *call, cJSON *items);
+
+/* What one kind needs of another */
+
+MUST_CHECK enum result ec2_tag_new_resource(struct call *call, const char *kind, cJSON *resource);
+void ec2_ensure_default_vpc(struct call *call);
+NEVER_NULL cJSON *ec2_new_subnet(struct call *call, const char *vpc_id, const char *block, const char *zone);
+void ec2_create_default_group(struct call *call, const char *vpc_id);
+void ec2_delete_group(struct call *call, const cJSON *group);
+void ec2_open_group(struct call *call, cJSON *group, bool to_itself);
+void ec2_forget_group_in_rules(struct call *call, const char *group_id);
+void ec2_create_main_route_table(struct call *call, const cJSON *vpc, const char *gateway_id);
+void ec2_refresh_local_routes(struct call *call, const cJSON *vpc);
+void ec2_blackhole_routes(struct call *call, const char *vpc_id, const char *member, const char *target);
+void ec2_create_default_acl(struct call *call, const char *vpc_id);
+void ec2_join_default_acl(struct call *call, const cJSON *subnet);
+
+/* Takes the subnet out of the `Associations` of its route table or network ACL. */
+void ec2_dissociate_subnet(struct call *call, const char *kind, const cJSON *subnet);
+
+/* The resource with an element of its `list` whose `member` is `text`, which `*element` is set to; or NULL.
+ */
+cJSON *ec2_owner_of(struct call *call, const char *kind, const char *list, const char *member,
+                    const char *text, cJSON **element);
+
+/* The block with its host bits cleared, as EC2 stores it. NULL, with the call refused, if it is no block. */
+const char *ec2_need_block(struct call *call, const char *parameter, const char *text);
+
+/* The zone that the request names by AvailabilityZone or AvailabilityZoneId, or else the region's first. */
+const char *ec2_need_zone(struct call *call);
+
+extern const struct route ec2_vpc_routes[], ec2_subnet_routes[], ec2_gateway_routes[], ec2_address_routes[],
+    ec2_routing_routes[], ec2_acl_routes[], ec2_group_routes[], ec2_group_rule_routes[], ec2_tag_routes[],
+    ec2_key_routes[], ec2_placement_routes[], ec2_template_routes[], ec2_catalog_routes[], ec2_image_routes[],
+    ec2_instance_routes[];

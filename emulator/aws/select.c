@@ -1,0 +1,67 @@
+#include "aws/select.h"
+
+#include "aws/cloud.h"
+#include "aws/issuer.h"
+#include "aws/protocol.h"
+#include "base/regex.h"
+
+/* Names the action with its service, since the host may not show it. */
+static enum result read_other_action(struct call *call)
+{
+    const char *service = text_or(aws_scope_of(call->request).service, text_head(call->request->host, '.'));
+
+    TRY(call->service == &aws_other_query_service ? aws_query_read_action(call) : aws_json_read_action(call));
+    if (call->action != NULL)
+        call->action = text_printf("%s:%s", text_printable(service), call->action);
+    return OK;
+}
+
+const struct service aws_other_json_service = {
+    .name = "aws",
+    .cloud = &aws_cloud,
+    .routes = no_routes,
+    .read_action = read_other_action,
+    .render_problem = aws_json_render_problem,
+};
+
+const struct service aws_other_query_service = {
+    .name = "aws",
+    .cloud = &aws_cloud,
+    .routes = no_routes,
+    .read_action = read_other_action,
+    .render_problem = aws_query_render_problem,
+};
+
+const struct service aws_other_xml_service = {
+    .name = "s3",
+    .cloud = &aws_cloud,
+    .routes = no_routes,
+    .render_problem = aws_s3_render_problem,
+};
+
+static const char *name_in_host(const char *host)
+{
+    if (regex_matches(host, "(^|\\.)s3[.-]"))
+        return "s3";
+    if (issuer_has_host(host))
+        return issuer_service.name;
+    return text_replace(text_head(host, '.'), "-fips", "");
+}
+
+const struct service *aws_select(const struct request *request, bool by_host)
+{
+    const char *name = by_host ? name_in_host(request->host) : aws_scope_of(request).service;
+
+    if (name == NULL)
+        return NULL;
+    if (text_equal(name, "s3"))
+        return &aws_other_xml_service;
+    for (const struct service *const *service = aws_cloud.services; *service != NULL; service++) {
+        if (text_equal((*service)->name, name) && (*service)->routes != no_routes)
+            return *service;
+    }
+    if (text_starts(request_header(request, "Content-Type"), "application/x-www-form-urlencoded") ||
+        text_equal(name, "route53"))
+        return &aws_other_query_service;
+    return &aws_other_json_service;
+}
