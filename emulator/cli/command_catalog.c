@@ -1,0 +1,84 @@
+/* drypool catalog: what a user asks after a refusal. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cli/catalog/questions.h"
+#include "cli/command.h"
+#include "cli/parts.h"
+
+static const struct option options[] = {
+    {"cloud", "CLOUD", "only aks, eks or gke"},
+    {"as-of", "DATE", "offer the GPUs that were not yet retired on that day"},
+    {"json", NULL, "print a JSON array instead of a table"},
+    {0},
+};
+
+static int answer(const struct arguments *arguments, struct entries all)
+{
+    const struct question *question = question_find(arguments->command->name);
+    const char *query = text_or(strings_at(arguments->operands, 0), "*");
+    struct entries entries = entries_matching(all, query);
+    const cJSON *rows = question_ask(question, entries);
+
+    if (entries.count == 0) {
+        log_line("the catalog has no machine or accelerator '%s'. Did you mean '%s'?", query,
+                 entries_nearest(all, query));
+        return EXIT_FAILURE;
+    }
+    if (json_first(rows) == NULL) {
+        log_line("the catalog has no %s for '%s'", question->lack, query);
+        return EXIT_FAILURE;
+    }
+    if (option_flag(arguments, "json"))
+        puts(json_print_pretty(rows));
+    else
+        fputs(question_table(question, rows), stdout);
+    return EXIT_SUCCESS;
+}
+
+static int run(const struct arguments *arguments)
+{
+    const char *cloud = option_text(arguments, "cloud");
+    struct settings settings = {
+        .clock = "instant", .as_of = option_text(arguments, "as-of"), .journal_size = 1};
+    bool needs_name = arguments->command->operands[0] != '[';
+    const char *fault = NULL;
+    long long day;
+
+    if (arguments->operands.count > 1 || (needs_name && arguments->operands.count == 0))
+        return usage_error("catalog %s takes one name, such as a100 or a2-highgpu-1g",
+                           arguments->command->name);
+    if (settings.as_of != NULL && !moment_parse_date(settings.as_of, &day))
+        return usage_error("--as-of takes a date such as 2024-01-31, not '%s'", settings.as_of);
+
+    /* The clouds' look-ups are asked as a server would ask them. */
+    struct store *store = store_open(NULL, &fault);
+    struct emulator *emulator = store != NULL ? emulator_new(settings, all_parts, store) : NULL;
+    if (emulator == NULL)
+        log_fatal("cannot make a state in memory: %s", text_or(fault, "out of memory"));
+
+    int status = cloud == NULL || emulator_cloud(emulator, cloud) != NULL
+                     ? answer(arguments, entries_of(emulator, cloud))
+                     : usage_error("--cloud takes aks, eks or gke, not '%s'", cloud);
+    emulator_free(emulator);
+    return status;
+}
+
+#define QUESTION(name, operands, summary) \
+    (&(const struct command){name, operands, summary, OPTION_TABLES(options), run})
+
+const struct command command_catalog = {
+    .name = "catalog",
+    .summary = "Look up machines, GPUs, MIG sizes, topologies, zones and prices",
+    .subcommands =
+        (const struct command *const[]){
+            QUESTION("machines", "[NAME]", "List machines, such as those with one kind of GPU"),
+            QUESTION("gpus", "[NAME]", "List GPUs, TPUs and other accelerators"),
+            QUESTION("mig", "[NAME]", "List the MIG sizes of a GPU, as each cloud's API spells them"),
+            QUESTION("topologies", "[NAME]", "List the topologies of a TPU, with the nodes that each needs"),
+            QUESTION("zones", "NAME", "List the zones that offer a machine or accelerator"),
+            QUESTION("prices", "NAME", "List on-demand prices in US dollars"),
+            NULL,
+        },
+};
