@@ -81,8 +81,12 @@ def write_schema(api: str, roots: list[str]) -> None:
         "date": "{0}{1}{2}{3}-{4}{5}-{6}{7}".format(*document["revision"]),
     }
     lines = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
-    rows = ",\n".join(f"    {json.dumps(name)}: {json.dumps(row)}" for name, row in sorted(deriver.types.items()))
-    (OUTPUT / f"{document['name']}.json").write_text(f'{{\n{lines}  "tables": {{"types": {{\n{rows}\n  }}}}\n}}\n')
+    rows = ",\n".join(
+        f"    {json.dumps(name)}: {json.dumps(row)}" for name, row in sorted(deriver.types.items())
+    )
+    (OUTPUT / f"{document['name']}.json").write_text(
+        f'{{\n{lines}  "tables": {{"types": {{\n{rows}\n  }}}}\n}}\n'
+    )
 
 
 if __name__ == "__main__":
