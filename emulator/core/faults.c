@@ -13,6 +13,7 @@ struct fault {
     cJSON *entry;
     const struct effect *effect;
     struct random random; /* Its own, so that its decisions do not depend on other traffic. */
+    bool waiting;         /* For the request that its `after` names. */
     long long matched;
     long long fired;
     struct fault *next;
@@ -64,7 +65,8 @@ long long faults_add(struct emulator *emulator, const cJSON *entry)
 
     json_set_int(copy, "id", ++emulator->faults->last_id);
     arena_enter(outer);
-    *fault = (struct fault){arena, copy, effect_find(json_string(entry, "effect")), {seed}};
+    *fault = (struct fault){
+        arena, copy, effect_find(json_string(entry, "effect")), {seed}, json_has(entry, "after")};
     if (fault->effect == NULL)
         log_fatal("the schema has an effect that the program lacks: %s", json_print(entry));
 
@@ -118,22 +120,26 @@ static bool is_exposed(const struct call *call)
            call_header(call, "X-Drypool-Actor") == NULL;
 }
 
-static bool matches(const cJSON *entry, const struct call *call)
+static bool names_call(const char *patterns, const struct call *call)
 {
+    return faults_pattern_matches(patterns, call->route->operation) ||
+           faults_pattern_matches(patterns, call->intent);
+}
+
+static bool matches(const struct fault *fault, const struct call *call)
+{
+    const cJSON *entry = fault->entry;
     const char *operation = json_string(entry, "operation");
     const char *resource = json_string(entry, "resource");
 
-    if (!condition_applies(entry, call) ||
+    if (fault->waiting || !condition_applies(entry, call) ||
         (resource != NULL && !faults_pattern_matches(resource, call->resource)))
         return false;
     if (json_has(entry, "polling") && json_bool(entry, "polling") != json_has(call->notes, "pending"))
         return false;
 
     /* Signing in is left alone unless it is named: a client that cannot would test nothing else. */
-    if (operation == NULL)
-        return (call->route->flags & ROUTE_PUBLIC) == 0;
-    return faults_pattern_matches(operation, call->route->operation) ||
-           faults_pattern_matches(operation, call->intent);
+    return operation != NULL ? names_call(operation, call) : (call->route->flags & ROUTE_PUBLIC) == 0;
 }
 
 /* Counts a match, and says whether it is one on which the fault fires. */
@@ -165,7 +171,7 @@ static const struct fault *next_firing(struct call *call, struct fault *fault, e
     for (; fault != NULL; fault = fault->next) {
         const struct effect *effect = fault->effect;
 
-        if (effect->stage == stage && matches(fault->entry, call) &&
+        if (effect->stage == stage && matches(fault, call) &&
             (effect->fits == NULL || effect->fits(call, fault->entry)) && takes_turn(fault)) {
             note_in_journal(call, effect->name, id_of(fault));
             return fault;
@@ -243,4 +249,8 @@ void faults_after_commit(struct call *call)
     run_stage(call, STAGE_COMMITTED);
     if (transaction_commit(call->emulator) != OK)
         log_line("a fault could not change the state: %s", store_fault(call->emulator->store));
+    for (struct fault *fault = call->emulator->faults->first; fault != NULL; fault = fault->next) {
+        if (fault->waiting && condition_applies(fault->entry, call))
+            fault->waiting = !names_call(json_string(fault->entry, "after"), call);
+    }
 }

@@ -119,12 +119,19 @@ static enum result check_spans(struct checker *checker, struct place entry, cons
     return OK;
 }
 
-static enum result check_fault(struct checker *checker, struct place entry)
+static enum result check_operations(struct checker *checker, struct place entry, const char *key)
 {
-    struct strings patterns = strings_split(json_string(entry.value, "operation"), '|');
+    struct strings patterns = strings_split(json_string(entry.value, key), '|');
 
     STRINGS_EACH (pattern, patterns)
-        TRY(check_name(checker, &operations, entry, "operation", text_trim(pattern)));
+        TRY(check_name(checker, &operations, entry, key, text_trim(pattern)));
+    return OK;
+}
+
+static enum result check_fault(struct checker *checker, struct place entry)
+{
+    TRY(check_operations(checker, entry, "operation"));
+    TRY(check_operations(checker, entry, "after"));
     return check_spans(checker, entry, "delay", HOUR, "an hour");
 }
 
