@@ -1,3 +1,99 @@
-#include "control/routes.h"
+/* Quotas: their limits, and what pools use of them. */
+#include <math.h>
 
-const struct route control_quota_routes[] = {{0}};
+#include "base/map.h"
+#include "control/routes.h"
+#include "core/capacity.h"
+#include "core/rules.h"
+#include "scenario/scenario.h"
+
+static cJSON *new_usage(struct emulator *emulator, const struct pool *pool, const cJSON *quota)
+{
+    struct call *owner = call_new(emulator, emulator_cloud(emulator, pool->cloud), pool->tenant);
+    double limit = quota_limit(owner, pool->region, quota->string, json_bool(quota, "accelerators"));
+    cJSON *row = json_build("{cloud: %s, tenant: %s, region: %s, name: %s, used: 0}", pool->cloud,
+                            pool->tenant, pool->region, quota->string);
+
+    if (!isnan(limit))
+        json_set_number(row, "limit", limit);
+    return row;
+}
+
+static cJSON *usage_of(struct emulator *emulator, const char *tenant)
+{
+    cJSON *usage = json_new_array();
+    struct map rows = {0};
+
+    POOLS_EACH (pool, pools_list(emulator, tenant, "")) {
+        JSON_EACH (quota, pool->quota) {
+            const char *key =
+                text_printf("%s\n%s\n%s\n%s", pool->cloud, pool->tenant, pool->region, quota->string);
+            cJSON *row = map_get(&rows, key);
+
+            if (row == NULL) {
+                row = json_append(usage, new_usage(emulator, pool, quota));
+                map_put(&rows, key, row);
+            }
+            json_set_number(row, "used",
+                            json_number(row, "used", 0) +
+                                instances_count(pool, NULL) * json_number(quota, "per_node", 0));
+        }
+    }
+    return usage;
+}
+
+static enum result list_quotas(struct call *call)
+{
+    const char *tenant = control_tenant(call);
+    cJSON *quotas = json_new_array();
+
+    JSON_EACH (entry, conditions_get(call->emulator, "quotas")) {
+        if (tenant == NULL || condition_covers(entry, "tenant", tenant))
+            json_append(quotas, entry);
+    }
+    return call_reply(
+        call, 200,
+        json_build("{quotas: %p, usage: %p}", (void *)quotas, (void *)usage_of(call->emulator, tenant)));
+}
+
+static cJSON *scope_of(const cJSON *entry)
+{
+    cJSON *scope = json_copy(entry);
+
+    json_merge(scope, json_build("{limit: null, scenario: null}"));
+    return scope;
+}
+
+static enum result set_quota(struct call *call)
+{
+    const char *cause = NULL;
+
+    if (scenario_add(call->emulator, call->body, "quotas", control_tenant(call), &cause) == NULL)
+        return reject(call, "control.invalid", cause);
+
+    /* The new entry is the last, and takes the place of any with the same scope. */
+    cJSON *quotas = json_copy(conditions_get(call->emulator, "quotas"));
+    const cJSON *added = json_get(quotas, text_int(json_count(quotas) - 1));
+    const cJSON *scope = scope_of(added);
+    JSON_EACH (entry, quotas) {
+        if (entry != added && json_equal(scope_of(entry), scope))
+            json_detach(quotas, entry);
+    }
+    conditions_set(call->emulator, "quotas", quotas);
+    return call_reply(call, 200, added);
+}
+
+static enum result delete_quotas(struct call *call)
+{
+    TRY(control_check_members(call, "tenant"));
+    scenario_lift(call->emulator, (struct selection){.list = "quotas", .tenant = control_tenant(call)});
+    return call_reply(call, 200, json_new_object());
+}
+
+const struct route control_quota_routes[] = {
+    {"ListQuotas", "GET", "/_drypool/quotas", list_quotas},
+    {"SetQuota", "PUT", "/_drypool/quotas", set_quota},
+    {"AddQuota", "POST", "/_drypool/quotas", set_quota},
+    {"DeleteQuotas", "DELETE", "/_drypool/quotas", delete_quotas},
+    {0},
+};

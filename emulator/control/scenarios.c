@@ -1,3 +1,45 @@
+/* Whole scenarios, built in or sent as YAML or JSON. The control API never reads a file. */
 #include "control/routes.h"
+#include "core/rules.h"
+#include "scenario/scenario.h"
 
-const struct route control_scenario_routes[] = {{0}};
+static enum result list_scenarios(struct call *call)
+{
+    return call_reply(call, 200,
+                      json_build("{built_in: %p, active: %p, in_force: %p}", (void *)scenario_built_ins(),
+                                 (void *)scenario_active(call->emulator),
+                                 (void *)scenario_export(call->emulator)));
+}
+
+static enum result get_schema(struct call *call)
+{
+    return call_reply(call, 200, scenario_schema());
+}
+
+static enum result add_scenario(struct call *call)
+{
+    const char *cause = NULL;
+    cJSON *ids = scenario_add_text(call->emulator, call->request->body, call->request->body_size,
+                                   control_tenant(call), &cause);
+
+    if (ids == NULL)
+        return reject(call, "control.invalid", cause);
+    return call_reply(call, 201, json_build("{faults: %p}", (void *)ids));
+}
+
+static enum result lift_scenarios(struct call *call)
+{
+    const char *name = text_or(call_query(call, "name"), json_string(call->body, "name"));
+
+    TRY(control_check_members(call, "tenant|name"));
+    scenario_lift(call->emulator, (struct selection){.tenant = control_tenant(call), .scenario = name});
+    return call_reply(call, 200, json_new_object());
+}
+
+const struct route control_scenario_routes[] = {
+    {"ListScenarios", "GET", "/_drypool/scenarios", list_scenarios},
+    {"GetScenarioSchema", "GET", "/_drypool/scenarios/schema", get_schema},
+    {"AddScenario", "POST", "/_drypool/scenarios", add_scenario, .data = control_raw_body},
+    {"LiftScenarios", "DELETE", "/_drypool/scenarios", lift_scenarios},
+    {0},
+};

@@ -219,10 +219,6 @@ int faults_page_size(struct call *call, int size)
     return size > 0 && size < limit ? size : limit;
 }
 
-void faults_shape_operation(UNUSED struct call *call, UNUSED struct operation *operation)
-{
-}
-
 void faults_judge(struct call *call)
 {
     if (!is_exposed(call))

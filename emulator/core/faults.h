@@ -26,8 +26,6 @@ void faults_prepare(struct call *call);
 /* The size of the page that a list answers, given the size that the API would use. */
 int faults_page_size(struct call *call, int size);
 
-void faults_shape_operation(struct call *call, struct operation *operation);
-
 /*
  * After the handler and before the commit, when the call's intent and resource are known. A fault may set
  * call->problem or response.drop, which take the handler's writes back; or change the reply, its delay, or
