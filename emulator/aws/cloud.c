@@ -1,6 +1,7 @@
 #include "aws/cloud.h"
 
 #include "aws/ec2/ec2.h"
+#include "aws/eks/eks.h"
 #include "aws/iam/iam.h"
 #include "aws/issuer.h"
 #include "aws/kms/kms.h"
@@ -8,6 +9,9 @@
 #include "aws/select.h"
 
 static const struct service *const services[] = {
+    &eks_service,
+    &ssm_service,
+    &autoscaling_service,
     &ec2_service,
     &iam_service,
     &sts_service,
@@ -24,5 +28,10 @@ const struct cloud aws_cloud = {
     .name = "eks",
     .domains = (const char *const[]){"amazonaws.com", "api.aws", NULL},
     .services = services,
+    .operation_kinds = (const struct operation_kind *const[]){eks_operation_kinds, NULL},
     .select = aws_select,
+    .describe_node = eks_describe_node,
+    .resize_pool = eks_resize_pool,
+    .remove_pool = eks_remove_pool,
+    .recover_pool = eks_recover_pool,
 };

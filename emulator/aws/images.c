@@ -153,3 +153,8 @@ const struct image *images_list(const struct call *call)
     }
     return first;
 }
+
+const char *image_arch(const char *arch)
+{
+    return text_equal(arch, "amd64") ? "x86_64" : arch;
+}

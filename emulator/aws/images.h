@@ -38,3 +38,6 @@ const struct image *image_find(const struct call *call, const char *id);
 
 /* Those of the versions that EKS offers. */
 const struct image *images_list(const struct call *call);
+
+/* The catalog's name of an architecture as EC2 spells it. */
+const char *image_arch(const char *arch);

@@ -65,3 +65,8 @@ const char *eks_platform_version(const char *version)
 {
     return text_printf("eks.%d", json_int(eks_version_facts(version), "platform", 1));
 }
+
+const char *eks_build_of(const char *patch_version)
+{
+    return text_printf("%s-eks-%s", patch_version, random_text(random_from(patch_version), RANDOM_HEX, 7));
+}

@@ -18,3 +18,6 @@ const char *eks_version_status(const struct call *call, const cJSON *facts);
 /* "1.N.P" */
 NEVER_NULL const char *eks_patch_version(const char *version);
 NEVER_NULL const char *eks_platform_version(const char *version);
+
+/* A patch version as EKS's own builds of Kubernetes report it: "1.32.3-eks-473151a". */
+NEVER_NULL const char *eks_build_of(const char *patch_version);

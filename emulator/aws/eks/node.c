@@ -1,0 +1,121 @@
+/* An instance of a node group as Kubernetes sees it. */
+#include "aws/ec2/ec2.h"
+#include "aws/eks/eks.h"
+#include "aws/images.h"
+#include "base/regex.h"
+#include "core/kubernetes.h"
+#include "wire/fixture.h"
+
+#define KI_PER_MI 1024LL
+#define KI_PER_GI (1024 * KI_PER_MI)
+
+enum {
+    GPU_PRESENT_SINCE_MINOR = 35,
+    NETWORK_LAYERS = 3,
+};
+
+static void add_label(struct node *node, const char *key, const char *value)
+{
+    json_add(node->labels, key, json_new_string(value));
+}
+
+/* Instances of one zone share the top of the network, and neighbours in the group share more of it. */
+static void add_network_layers(struct node *node, const struct pool *pool, const struct instance *instance)
+{
+    static const int instances_below[NETWORK_LAYERS] = {POOL_MAX_INSTANCES, 64, 8};
+
+    for (int layer = 0; layer < NETWORK_LAYERS; layer++) {
+        struct random *random =
+            random_from(text_printf("%s %s %d %d", layer > 0 ? pool->id : "", instance->zone, layer,
+                                    instance->ordinal / instances_below[layer]));
+
+        add_label(node, text_printf("topology.k8s.aws/network-node-layer-%d", layer + 1),
+                  text_printf("nn-%s", random_text(random, RANDOM_HEX, 17)));
+    }
+}
+
+static void add_labels(struct call *call, const struct pool *pool, const struct instance *instance,
+                       struct node *node)
+{
+    const cJSON *launch = json_get(pool->details, "launch");
+
+    add_label(node, "eks.amazonaws.com/nodegroup", pool->name);
+    add_label(node, "eks.amazonaws.com/nodegroup-image", json_string(launch, "image"));
+    add_label(node, "eks.amazonaws.com/capacityType", json_string(launch, "capacity_type"));
+    add_label(node, "eks.amazonaws.com/sourceLaunchTemplateId", json_string(launch, "template.id"));
+    add_label(node, "eks.amazonaws.com/sourceLaunchTemplateVersion", json_string(launch, "template.version"));
+    add_label(node, "k8s.io/cloud-provider-aws", random_text(random_from(pool->cluster_id), RANDOM_HEX, 32));
+    add_label(node, "topology.k8s.aws/zone-id", json_as_text(json_member(ec2_zones(call), instance->zone)));
+    if (regex_matches(pool->machine, "^(?:p|trn|hpc)\\d"))
+        add_network_layers(node, pool, instance);
+    if (json_is(launch, "system", "al2023") && text_equal(pool->accelerator.vendor, "nvidia") &&
+        text_equal(pool->driver, "default") && kubernetes_minor(pool->version) >= GPU_PRESENT_SINCE_MINOR)
+        add_label(node, "nvidia.com/gpu.present", "true");
+}
+
+static void set_identity(struct call *call, const struct pool *pool, const struct instance *instance,
+                         struct node *node)
+{
+    const cJSON *machine = ec2_instance(call, pool, instance);
+    const char *address = json_string(machine, "PrivateIpAddress");
+
+    node->name = json_string(machine, "PrivateDnsName");
+    node->provider_id = text_printf("aws:///%s/%s", instance->zone, json_string(machine, "InstanceId"));
+    json_add(node->annotations, "alpha.kubernetes.io/provided-node-ip", json_new_string(address));
+    node->addresses = json_build("[{type: 'InternalIP', address: %s}, {type: 'InternalDNS', address: %s}, "
+                                 "{type: 'Hostname', address: %s}]",
+                                 address, node->name, node->name);
+}
+
+static long long hugepages_mi(const struct pool *pool, const cJSON *system, int efa)
+{
+    const cJSON *pages = json_get(system, "hugepages_mi");
+    long long total = 0;
+
+    if (efa > 0)
+        total += json_long(pages, "efa_base", 0) + json_long(pages, "efa_per_vcpu", 0) * pool->vcpus;
+    if (text_starts(pool->machine, "inf1."))
+        total += json_long(pages, "inf1_per_chip", 0) * pool->accelerator.count;
+    return total;
+}
+
+static void set_resources(const struct pool *pool, const cJSON *facts, const cJSON *system, struct node *node)
+{
+    int efa = json_int(pool->details, "launch.efa", 0);
+    int cores = pool->accelerator.count * json_int(facts, "accelerator.cores_per_device", 0);
+
+    /* Memory is reserved for as many pods as the interfaces allow, even where a lower limit is set. */
+    node->memory_reserved_ki = (11LL * json_int(facts, "max_pods", pool->max_pods) + 255) * KI_PER_MI;
+    node->memory_ki = pool->memory_mib * KI_PER_MI * 96 / 100;
+    node->cpu_reserved_milli = node_cpu_reserve_milli(pool->vcpus);
+    node->hugepages_mi = hugepages_mi(pool, system, efa);
+    node->storage_ki =
+        most(pool->disk_gb * KI_PER_GI - json_long(json_get(system, "disk_overhead_ki"), pool->arch, 0), 0);
+    node->storage_reserved_bytes = KI_PER_GI * 1024;
+    node->storage_in_mi = text_equal(system->string, "bottlerocket");
+    if (cores > 0)
+        json_add(node->resources, "aws.amazon.com/neuroncore", cJSON_CreateNumber(cores));
+    if (efa > 0)
+        json_add(node->resources, "vpc.amazonaws.com/efa", cJSON_CreateNumber(efa));
+}
+
+void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance,
+                       struct node *node)
+{
+    const struct machine *machine = catalog_machine(call, pool->machine);
+    const cJSON *system =
+        fixture("catalog/eks-images/systems/%s", text_or(json_string(pool->details, "launch.system"), ""));
+
+    if (system == NULL)
+        return;
+    call->region = pool->region;
+    set_identity(call, pool, instance, node);
+    add_labels(call, pool, instance, node);
+    set_resources(pool, machine != NULL ? machine->facts : NULL, system, node);
+    node->info =
+        json_expand(json_get(system, "node_info"),
+                    json_build("{arch: %s}", text_equal(pool->arch, "arm64") ? "aarch64" : "x86_64"));
+    node->plugin_built_in = json_bool(pool->details, "plugin.built_in");
+    node->plugin_broken = json_bool(pool->details, "plugin.broken");
+    node->shared_renamed = json_bool(pool->details, "plugin.renames_shared");
+}

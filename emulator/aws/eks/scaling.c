@@ -1,0 +1,283 @@
+#include "aws/eks/scaling.h"
+
+#include "aws/ec2/ec2.h"
+#include "aws/eks/eks.h"
+#include "aws/eks/updates.h"
+#include "core/capacity.h"
+#include "core/kubernetes.h"
+
+enum {
+    ACTIVITIES_KEPT = 20,
+    INSTANCES_NAMED = 100,
+};
+
+static const char *market_of(const struct pool *pool)
+{
+    return text_equal(pool->capacity_type, "spot") ? "Spot" : "On-Demand";
+}
+
+static struct problem *stockout(struct call *call, const struct pool *pool, const char *zone)
+{
+    if (text_equal(pool->capacity_type, "spot"))
+        return late_failure(call, "eks.launch.no-spot-stock");
+    return late_failure(call, "eks.launch.no-stock", pool->machine, zone,
+                        zones_offering(call, catalog_machine(call, pool->machine), zone));
+}
+
+static struct problem *explain(struct call *call, const struct pool *pool, const struct shortage *shortage)
+{
+    if (shortage == NULL)
+        return NULL;
+    if (shortage->kind == LIMIT_QUOTA)
+        return late_failure(call, "eks.launch.vcpu-quota", market_of(pool),
+                            text_printf("%.0f", shortage->limit));
+    if (shortage->kind == LIMIT_RESERVATION)
+        return late_failure(call, "eks.launch.reservation-full", shortage->name);
+    return stockout(call, pool, shortage->zone);
+}
+
+static unsigned limits_of(const struct call *call, const struct pool *pool)
+{
+    const char *stock =
+        text_equal(pool->capacity_type, "spot") ? "eks.launch.no-spot-stock" : "eks.launch.no-stock";
+
+    return (rule_applies(call, "eks.launch.vcpu-quota") ? LIMIT_QUOTA : 0U) |
+           (rule_applies(call, stock) ? LIMIT_STOCK : 0U) |
+           (rule_applies(call, "eks.launch.reservation-full") ? LIMIT_RESERVATION : 0U);
+}
+
+static int missing(const struct pool *pool)
+{
+    return (int)least(pool->count, POOL_MAX_INSTANCES) - instances_count(pool, NULL);
+}
+
+/* Auto Scaling balances the zones, but takes what one lacks from the others. */
+static struct problem *fill_zones(struct call *call, struct pool *pool)
+{
+    unsigned limits = limits_of(call, pool);
+    const struct shortage *shortage = pool_scale(call, pool, limits);
+
+    STRINGS_EACH (zone, pool->zones) {
+        if (missing(pool) > 0)
+            pool_grow(call, pool, zone, missing(pool), NULL, limits);
+    }
+    return missing(pool) > 0 ? explain(call, pool, shortage) : NULL;
+}
+
+/* A view has one machine, so the group falls back on its other types only while it has no instance. */
+static struct problem *fill(struct call *call, struct pool *pool)
+{
+    struct problem *failure = fill_zones(call, pool);
+    const char *preferred = pool->machine;
+
+    if (failure == NULL || instances_count(pool, NULL) > 0)
+        return failure;
+    JSON_EACH (type, json_get(pool->details, "launch.types")) {
+        view_set_machine(call, pool, type->valuestring);
+
+        struct problem *other = fill_zones(call, pool);
+        if (instances_count(pool, NULL) > 0)
+            return other;
+    }
+    view_set_machine(call, pool, preferred);
+    return failure;
+}
+
+const cJSON *scaling_note(struct call *call, struct pool *pool, const char *description,
+                          const struct problem *failure)
+{
+    cJSON *activities = json_array_at(pool->details, "group.activities");
+
+    if (json_count(activities) >= ACTIVITIES_KEPT)
+        json_detach(activities, json_first(activities));
+    return json_append(activities, json_build("{id: %s, time: %f, description: %s, failure: %s}",
+                                              random_uuid(call_random(call)), eks_now(call), description,
+                                              failure != NULL ? failure->message : NULL));
+}
+
+struct problem *scaling_launch(struct call *call, struct pool *pool)
+{
+    int before = instances_count(pool, NULL);
+    struct problem *failure = fill(call, pool);
+    int after = instances_count(pool, NULL);
+
+    if (after != before)
+        scaling_note(call, pool, text_printf("Changing the number of instances from %d to %d", before, after),
+                     NULL);
+    if (failure != NULL)
+        scaling_note(call, pool, "Launching a new EC2 instance", failure);
+    return failure;
+}
+
+struct problem *scaling_surge_failure(struct call *call, const struct pool *pool)
+{
+    struct pool trial = *pool;
+
+    trial.runs = NULL;
+    trial.run_count = 0;
+    for (size_t i = 0; i < pool->run_count; i++)
+        instances_add(call, &trial, pool->runs[i].zone, pool->runs[i].count, NULL);
+    trial.count = instances_count(pool, NULL) + 1;
+    return fill_zones(call, &trial);
+}
+
+static bool kubelet_refuses(const char *key)
+{
+    const char *prefix = kubernetes_key_prefix(key);
+
+    if (text_under_domain(prefix, "node.kubernetes.io") || text_under_domain(prefix, "kubelet.kubernetes.io"))
+        return false;
+    return (text_ends(prefix, ".kubernetes.io") || text_ends(prefix, ".k8s.io")) &&
+           json_find(eks_fact("kubelet_labels"), "", key) == NULL;
+}
+
+static struct strings waiting_instances(const struct pool *pool, size_t limit)
+{
+    struct strings ids = {0};
+
+    for (size_t i = 0; i < pool->run_count; i++) {
+        const struct run *run = &pool->runs[i];
+
+        for (int n = 0; run->joined == 0 && n < run->count && ids.count < limit; n++)
+            strings_add(&ids, ec2_instance_id(pool, &(struct instance){run->first + n, run->zone}));
+    }
+    return ids;
+}
+
+struct problem *scaling_boot_failure(struct call *call, const struct pool *pool, const cJSON *launch)
+{
+    /* With the user's image, EKS passes no labels to the kubelet. */
+    JSON_EACH (label, json_bool(launch, "custom") ? NULL : pool->labels) {
+        if (kubelet_refuses(label->string))
+            return late_failure(call, "eks.join.label");
+    }
+    return problem_from_json(json_get(launch, "no_join"));
+}
+
+struct problem *scaling_join_failure(struct call *call, const struct pool *pool)
+{
+    const cJSON *launch = json_get(pool->details, "launch");
+    struct problem *failure =
+        json_bool(launch, "checks_join") ? scaling_boot_failure(call, pool, launch) : NULL;
+
+    return failure != NULL && waiting_instances(pool, 1).count > 0 ? failure : NULL;
+}
+
+static struct problem *join(struct call *call, struct pool *pool)
+{
+    if (scaling_boot_failure(call, pool, json_get(pool->details, "launch")) != NULL)
+        return scaling_join_failure(call, pool);
+    pool_join(call, pool);
+    return NULL;
+}
+
+static struct strings resources_of(const struct pool *pool, const struct problem *issue)
+{
+    if (text_equal(issue->code, "NodeCreationFailure"))
+        return waiting_instances(pool, INSTANCES_NAMED);
+    if (text_equal(issue->code, "AsgInstanceLaunchFailures"))
+        return strings_split(json_string(pool->details, "group.name"), ',');
+    return strings_split(issue->target, ',');
+}
+
+void group_store(struct call *call, cJSON *document, struct pool *pool, const char *status,
+                 const struct problem *issue)
+{
+    static const char *const states[][2] = {
+        {"CREATING", "creating"},    {"ACTIVE", "running"},    {"UPDATING", "updating"},
+        {"DELETING", "deleting"},    {"DEGRADED", "degraded"}, {"CREATE_FAILED", "failed"},
+        {"DELETE_FAILED", "failed"},
+    };
+
+    if (issue != NULL) {
+        pool->problem = issue->message;
+        json_set(document, "health.issues",
+                 json_build("[{code: %s, message: %s, resourceIds: %p}]", issue->code, issue->message,
+                            (void *)json_new_strings(resources_of(pool, issue))));
+    } else if (text_equal(status, "ACTIVE")) {
+        pool->problem = NULL;
+        json_set(document, "health.issues", json_new_array());
+    }
+    for (size_t i = 0; i < COUNT(states); i++) {
+        if (text_equal(status, states[i][0]))
+            pool->state = states[i][1];
+    }
+    json_set_string(document, "status", status);
+    json_set_number(document, "modifiedAt", eks_now(call));
+    document_put(call, eks_nodegroups.stored_as, pool->id, document);
+    pool_save(call, pool);
+}
+
+struct problem *scaling_launch_and_join(struct call *call, struct pool *pool)
+{
+    struct problem *not_launched = scaling_launch(call, pool);
+    struct problem *not_joined = join(call, pool);
+
+    return not_launched != NULL ? not_launched : not_joined;
+}
+
+struct problem *group_converge(struct call *call, cJSON *document, struct pool *pool)
+{
+    struct problem *issue = scaling_launch_and_join(call, pool);
+
+    group_store(call, document, pool, issue != NULL ? "DEGRADED" : "ACTIVE", issue);
+    return issue;
+}
+
+struct pool *eks_pools(struct call *call)
+{
+    return pools_list(call->emulator, call->tenant, text_printf("%s/", call->region));
+}
+
+void eks_resize_pool(struct call *call, struct pool *pool, int count)
+{
+    cJSON *document = document_get(call, eks_nodegroups.stored_as, pool->id);
+
+    if (document == NULL)
+        return;
+    eks_enter_region(call, pool->id);
+
+    /* Auto Scaling never leaves the size outside of its bounds, so they move along. */
+    json_set(document, "scalingConfig",
+             json_build("{minSize: %lld, maxSize: %lld, desiredSize: %d}", least(pool->min_count, count),
+                        most(pool->max_count, count), count));
+    view_set_settings(pool, document);
+    if (text_among(pool->state, "running|degraded")) {
+        group_converge(call, document, pool);
+        return;
+    }
+    if (text_equal(pool->state, "creating"))
+        scaling_launch(call, pool);
+    else
+        scaling_launch_and_join(call, pool);
+    group_store(call, document, pool, json_string(document, "status"), NULL);
+}
+
+void eks_recover_pool(struct call *call, struct pool *pool)
+{
+    cJSON *document = document_get(call, eks_nodegroups.stored_as, pool->id);
+    struct pool *trial = pool_find(call, pool->id);
+
+    /* CREATE_FAILED is final, and a running operation looks again when it ends. */
+    if (!json_is(document, "status", "DEGRADED") || trial == NULL)
+        return;
+    eks_enter_region(call, pool->id);
+    fill(call, trial);
+    if (missing(trial) < missing(pool))
+        group_converge(call, document, pool);
+}
+
+void group_forget(struct call *call, const char *id)
+{
+    eks_enter_region(call, id);
+    updates_forget(call, &eks_nodegroups, id);
+    ec2_release(call, id);
+    pool_delete(call, id);
+    document_delete(call, eks_nodegroups.stored_as, id);
+}
+
+void eks_remove_pool(struct call *call, struct pool *pool)
+{
+    eks_cancel_operations(call, pool->id);
+    group_forget(call, pool->id);
+}

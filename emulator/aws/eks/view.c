@@ -1,0 +1,226 @@
+#include "aws/eks/view.h"
+
+#include "aws/ec2/ec2.h"
+#include "aws/eks/cluster.h"
+#include "aws/versions.h"
+#include "base/map.h"
+#include "base/regex.h"
+#include "core/capacity.h"
+
+enum {
+    LARGE_MACHINE_VCPUS = 30,
+    MOST_PODS_SMALL = 110,
+    MOST_PODS_LARGE = 250,
+};
+
+static const char *kubernetes_effect(const char *effect)
+{
+    if (text_equal(effect, "NO_EXECUTE"))
+        return "NoExecute";
+    return text_equal(effect, "PREFER_NO_SCHEDULE") ? "PreferNoSchedule" : "NoSchedule";
+}
+
+void view_set_settings(struct pool *pool, const cJSON *document)
+{
+    pool->count = json_int(document, "scalingConfig.desiredSize", 0);
+    pool->min_count = json_int(document, "scalingConfig.minSize", 0);
+    pool->max_count = json_int(document, "scalingConfig.maxSize", 0);
+    pool->autoscaling = pool->min_count < pool->max_count;
+    pool->labels = json_new_object();
+    json_assign(pool->labels, json_get(document, "labels"));
+    pool->taints = json_new_array();
+    JSON_EACH (taint, json_get(document, "taints")) {
+        json_append(pool->taints,
+                    json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
+                               text_or(json_string(taint, "value"), ""),
+                               kubernetes_effect(json_string(taint, "effect"))));
+    }
+}
+
+/* The row of the group's OS. The user's own image is taken to be built on the default one. */
+static const cJSON *system_of(const struct group *group)
+{
+    const char *ami_type =
+        group->image != NULL ? group->image->ami_type : json_string(group->document, "amiType");
+
+    return ami_type_system(ami_type_find(
+        ami_type_find(ami_type) != NULL ? ami_type : json_string(eks_fact("default_ami_type"), "")));
+}
+
+static int disk_gb(const struct group *group)
+{
+    const cJSON *system = system_of(group);
+    int volume = launch_volume_gb(group->launch, json_string(system, "data_device"));
+
+    return json_int(group->document, "diskSize", volume > 0 ? volume : json_int(system, "disk_gb", 0));
+}
+
+static const char *kubelet_version(const struct group *group)
+{
+    const char *patch =
+        regex_capture(json_string(group->document, "releaseVersion"), "^(1\\.\\d+\\.\\d+)-\\d{8}$");
+    const char *minor =
+        group->image != NULL ? group->image->kubernetes : json_string(group->document, "version");
+
+    return eks_build_of(text_starts(patch, text_printf("%s.", minor)) ? patch : eks_patch_version(minor));
+}
+
+/* A reservation is in one zone, and its instances follow it there. */
+static struct strings launch_zones(struct call *call, const struct group *group)
+{
+    struct strings zones = subnet_zones(group->subnets);
+    const char *reserved =
+        json_string(ec2_capacity_reservation(call, launch_reservation(group->launch)), "AvailabilityZone");
+
+    if (reserved != NULL && strings_has(zones, reserved))
+        return strings_split(reserved, ',');
+    if (zones.count == 0)
+        strings_add(&zones, json_first(ec2_zones(call))->string);
+    return zones;
+}
+
+static cJSON *security_groups(const struct group *group)
+{
+    struct strings ids = launch_security_groups(group->launch);
+    cJSON *unique = json_new_array();
+    struct map seen = {0};
+
+    /* EKS adds the cluster's only if the template has none. */
+    if (ids.count == 0)
+        strings_add(&ids, json_string(group->cluster, "resourcesVpcConfig.clusterSecurityGroupId"));
+    STRINGS_EACH (id, ids) {
+        if (map_add(&seen, id))
+            json_append(unique, json_new_string(id));
+    }
+    return unique;
+}
+
+cJSON *view_of_launch(struct call *call, const struct group *group, struct user_data user_data)
+{
+    const cJSON *document = group->document;
+    const char *image = group->image != NULL ? group->image->id : json_string(group->launch, "ImageId");
+    bool checks_join = !json_is(document, "capacityType", "CAPACITY_BLOCK");
+    cJSON *launch = json_build(
+        "{types: %p, zones: %p, subnets: %p, security_groups: %p, key: %s, template: %p, capacity_type: %s, "
+        "reservation: %s, efa: %d, disk_gb: %d}",
+        (void *)json_new_strings(group->types), (void *)json_new_strings(launch_zones(call, group)),
+        (void *)json_get(document, "subnets"), (void *)security_groups(group),
+        text_or(json_string(document, "remoteAccess.ec2SshKey"), json_string(group->launch, "KeyName")),
+        (void *)json_get(document, "launchTemplate"), json_string(document, "capacityType"),
+        launch_reservation(group->launch), launch_efa_count(group->launch), disk_gb(group));
+
+    json_assign(launch,
+                json_build("{image: %s, ami_type: %s, custom: %i, system: %s, kubelet: %s, max_pods: %d, "
+                           "nvidia: %p, no_join: %p, checks_join: %i}",
+                           image,
+                           group->image != NULL ? group->image->ami_type : json_string(document, "amiType"),
+                           group_is_custom(group), system_of(group)->string, kubelet_version(group),
+                           user_data.max_pods, (const void *)user_data.nvidia,
+                           (void *)problem_to_json(user_data.no_join), checks_join));
+    if (group->placement != NULL) {
+        json_set(launch, "placement",
+                 json_build("{id: %s, name: %s, strategy: %s}", json_string(group->placement, "GroupId"),
+                            json_string(group->placement, "GroupName"),
+                            json_string(group->placement, "Strategy")));
+    }
+    return launch;
+}
+
+static const char *capacity_type(const cJSON *launch)
+{
+    if (json_is(launch, "capacity_type", "SPOT"))
+        return "spot";
+    return json_has(launch, "reservation") ? "reserved" : "on-demand";
+}
+
+static void hold_network(struct call *call, const struct pool *pool, const cJSON *launch)
+{
+    struct strings held = json_strings(launch, "subnets");
+
+    JSON_EACH (id, json_get(launch, "security_groups"))
+        strings_add(&held, id->valuestring);
+    strings_add(&held, json_string(launch, "placement.id"));
+    ec2_hold(call, pool->id, held);
+}
+
+void view_set_launch(struct call *call, struct pool *pool, const cJSON *launch)
+{
+    json_set(pool->details, "launch", launch);
+    json_set(
+        pool->details, "ec2",
+        json_build("{SubnetIds: %p, SecurityGroupIds: %p, ImageId: %s, KeyName: %s, Tags: "
+                   "{'aws:autoscaling:groupName': %s, 'eks:cluster-name': %s, 'eks:nodegroup-name': %s}}",
+                   (void *)json_get(launch, "subnets"), (void *)json_get(launch, "security_groups"),
+                   json_string(launch, "image"), json_string(launch, "key"),
+                   json_string(pool->details, "group.name"), pool->cluster, pool->name));
+    pool->image = json_string(launch, "ami_type");
+    pool->os = json_is(launch, "system", "windows") ? "windows" : "linux";
+    pool->version = json_string(launch, "kubelet");
+    pool->disk_gb = json_int(launch, "disk_gb", 0);
+    pool->capacity_type = capacity_type(launch);
+    pool->reservation = json_string(launch, "reservation");
+    pool->policy = json_string(launch, "placement.name");
+    pool->placement = json_is(launch, "placement.strategy", "cluster") ? "compact" : NULL;
+    view_set_machine(call, pool, json_string(launch, "types.0"));
+    hold_network(call, pool, launch);
+}
+
+static struct strings usable_zones(struct call *call, const struct pool *pool, const struct machine *machine)
+{
+    struct strings all = json_strings(pool->details, "launch.zones");
+    struct strings zones = {0};
+
+    STRINGS_EACH (zone, all) {
+        if (zone_offers(call, machine, zone))
+            strings_add(&zones, zone);
+    }
+    zones = zones.count > 0 ? zones : all;
+
+    /* The first instance ties a cluster placement group to its zone. */
+    if (pool->placement != NULL && zones.count > 1)
+        zones.count = 1;
+    return zones;
+}
+
+static int max_pods(const struct pool *pool, const struct machine *machine)
+{
+    int chosen = json_int(pool->details, "launch.max_pods", 0);
+    int cap = pool->vcpus < LARGE_MACHINE_VCPUS ? MOST_PODS_SMALL : MOST_PODS_LARGE;
+
+    return chosen > 0 ? chosen
+                      : (int)least(json_int(machine != NULL ? machine->facts : NULL, "max_pods", cap), cap);
+}
+
+/* Reserved instances were counted when the reservation was made. */
+static void use_quota(struct pool *pool)
+{
+    pool->quota = json_new_object();
+    JSON_EACH (bucket, pool->reservation == NULL ? eks_fact("quota_buckets") : NULL) {
+        if (regex_matches(pool->machine, bucket->valuestring)) {
+            pool_use_quota(
+                pool,
+                text_printf("%s%s", bucket->string, text_equal(pool->capacity_type, "spot") ? " Spot" : ""),
+                pool->vcpus, pool->accelerator.kind != NULL);
+            return;
+        }
+    }
+}
+
+void view_set_machine(struct call *call, struct pool *pool, const char *name)
+{
+    const struct machine *machine = catalog_machine(call, name);
+
+    pool_set_machine(pool, name, machine);
+    pool->zones = usable_zones(call, pool, machine);
+    pool->max_pods = max_pods(pool, machine);
+    use_quota(pool);
+    view_set_accelerator(call, pool, machine);
+}
+
+void view_warn(struct call *call, const cJSON *launch)
+{
+    struct pool trial = {.details = json_build("{launch: %p}", (const void *)launch)};
+
+    JSON_EACH (type, json_get(launch, "types"))
+        view_set_accelerator(call, &trial, catalog_machine(call, type->valuestring));
+}
