@@ -32,5 +32,8 @@ extern const struct operation_kind compute_operation_kinds[];
 /* For the cloud's list of tables of operation kinds. */
 #define GOOGLE_NEIGHBOUR_OPERATION_KINDS compute_operation_kinds
 
+/* The address of the account that nodes run as unless told otherwise. Every project has it. */
+NEVER_NULL const char *google_default_account(struct call *call);
+
 /* As a cloud's `select`, but NULL for every request that is not for one of these services. */
 const struct service *google_neighbour_select(const struct request *request, bool by_host);

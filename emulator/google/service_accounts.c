@@ -29,10 +29,14 @@ static cJSON *describe(struct call *call, const char *email, struct random *rand
         text_printf("projects/%s/serviceAccounts/%s", call->tenant, email), call->tenant, id, email, id);
 }
 
-/* The account that nodes run as unless told otherwise. Every project has it. */
+const char *google_default_account(struct call *call)
+{
+    return text_printf("%s-compute@developer.gserviceaccount.com", google_project_number(call));
+}
+
 static cJSON *default_account(struct call *call)
 {
-    const char *email = text_printf("%s-compute@developer.gserviceaccount.com", google_project_number(call));
+    const char *email = google_default_account(call);
     cJSON *account = describe(call, email, random_from(email));
 
     json_set_string(account, "displayName", "Compute Engine default service account");
@@ -76,7 +80,7 @@ static enum result create_account(struct call *call)
     const char *id = json_string(call->body, "accountId");
 
     call->resource = id;
-    TRY(discovery_check(call, "iam", "CreateServiceAccountRequest", call->body));
+    TRY(discovery_check(call, "google-iam", "CreateServiceAccountRequest", call->body));
     if (text_length(id) < 6 || text_length(id) > 30)
         TRY(violate(call, "google.account.id-length", id));
     if (!regex_matches(id, "^[a-z][-a-z0-9]*[a-z0-9]$"))
@@ -116,7 +120,7 @@ static enum result patch_account(struct call *call)
 
     if (account == NULL)
         return FAILED;
-    TRY(discovery_check(call, "iam", "PatchServiceAccountRequest", call->body));
+    TRY(discovery_check(call, "google-iam", "PatchServiceAccountRequest", call->body));
     google_apply_mask(changed, json_get(call->body, "serviceAccount"), json_string(call->body, "updateMask"));
     google_apply_mask(account, changed, "displayName,description");
     save(call, account);

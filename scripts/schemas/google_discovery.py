@@ -2,6 +2,7 @@
 """Derive the schemas of GKE's neighbours from the discovery documents in google-api-python-client."""
 
 import json
+from datetime import date
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ ROOTS = {
     "iam.v1": ["CreateServiceAccountRequest", "PatchServiceAccountRequest"],
     "serviceusage.v1": ["BatchEnableServicesRequest"],
 }
+FILE_NAMES = {"iam.v1": "google-iam"}  # AWS has an IAM too.
 SCALARS = {"string": "string", "boolean": "bool", "integer": "int32", "number": "double", "any": "any"}
 
 
@@ -78,13 +80,13 @@ def write_schema(api: str, roots: list[str]) -> None:
         "about": f"Request types of {api}, written by scripts/schemas/{Path(__file__).name}. "
         "digits marks a 64-bit integer, which travels as a string.",
         "source": f"the discovery document in google-api-python-client {PACKAGE.version}",
-        "date": "{0}{1}{2}{3}-{4}{5}-{6}{7}".format(*document["revision"]),
+        "date": date.fromisoformat(document["revision"]).isoformat(),
     }
     lines = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
     rows = ",\n".join(
         f"    {json.dumps(name)}: {json.dumps(row)}" for name, row in sorted(deriver.types.items())
     )
-    (OUTPUT / f"{document['name']}.json").write_text(
+    (OUTPUT / f"{FILE_NAMES.get(api, document['name'])}.json").write_text(
         f'{{\n{lines}  "tables": {{"types": {{\n{rows}\n  }}}}\n}}\n'
     )
 

@@ -1,4 +1,4 @@
-/* What the catalog says, in Compute's shapes: regions, zones, machine types and accelerator types. */
+/* What no client changes: the project, and the catalog's regions, zones, machine and accelerator types. */
 #include "google/offers.h"
 
 #include <math.h>
@@ -8,6 +8,7 @@
 #include "google/compute/listing.h"
 #include "google/compute/paths.h"
 #include "google/compute/routes.h"
+#include "google/neighbours.h"
 #include "wire/fixture.h"
 
 /* A kind of thing that zones offer. `describe` gives what is particular to one, or NULL if the zone lacks it.
@@ -74,6 +75,19 @@ static struct strings all_zones(void)
     }
     strings_sort(&all);
     return all;
+}
+
+static enum result get_project(struct call *call)
+{
+    const char *link = compute_link(text_printf("projects/%s", call->tenant));
+    cJSON *view = compute_fixed_resource("compute#project", link);
+
+    json_assign(
+        view,
+        json_build(
+            "{defaultServiceAccount: %s, defaultNetworkTier: 'PREMIUM', commonInstanceMetadata: {kind: 'compute#metadata'}}",
+            google_default_account(call)));
+    return call_reply(call, 200, view);
 }
 
 static enum result get_region(struct call *call)
@@ -225,6 +239,7 @@ static const struct offering accelerators = {"acceleratorTypes", "compute#accele
 /* clang-format on */
 
 const struct route compute_offer_routes[] = {
+    {"compute.projects.get", "GET", COMPUTE_ROOT, get_project},
     {"compute.regions.get", "GET", COMPUTE_ROOT "/regions/{name}", get_region, ROUTE_RULES},
     {"compute.regions.list", "GET", COMPUTE_ROOT "/regions", list_regions, ROUTE_RULES},
     {"compute.zones.get", "GET", COMPUTE_ROOT "/zones/{name}", get_zone, ROUTE_RULES},
