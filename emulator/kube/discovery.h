@@ -1,0 +1,6 @@
+/* How clients learn what a cluster serves: its version, health, groups, resources and OpenAPI documents. */
+#pragma once
+
+#include "core/service.h"
+
+extern const struct route discovery_routes[];
