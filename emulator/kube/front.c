@@ -12,7 +12,7 @@
 #define SECRETS "/api/v1/namespaces/{namespace}/secrets"
 #define OBJECTS "/{root=api|apis}/{path...}"
 
-/* The same handlers serve all. Nodes have their own names for faults; secrets stay out of the journal. */
+/* The same handlers serve all. Nodes have names of their own, and secrets stay out of the journal. */
 static const struct route object_routes[] = {
     {"listCoreV1Node", "GET", NODES, verb_read, ROUTE_RULES},
     {"readCoreV1Node", "GET", NODES "/{name}", verb_read, ROUTE_RULES},
@@ -35,7 +35,6 @@ static enum result admit(struct call *call)
 {
     const struct cluster *cluster = cluster_at_endpoint(call->emulator, call->request->host);
 
-    call->cloud = emulator_cloud(call->emulator, cluster->cloud);
     call->tenant = cluster->tenant;
     call->region = cluster->region;
 

@@ -54,7 +54,7 @@ static const char *age_of(const cJSON *object, long long now)
     return table_age(now - timegm(&made) * SECOND);
 }
 
-static const char *status_of(const cJSON *node)
+const char *table_node_status(const cJSON *node)
 {
     const cJSON *ready = json_find(json_get(node, "status.conditions"), "type", "Ready");
     const char *status = json_is(ready, "status", "True") ? "Ready" : "NotReady";
@@ -109,12 +109,12 @@ cJSON *table_columns(const struct kind *kind)
     return columns;
 }
 
-cJSON *table_cells(const struct kind *kind, const cJSON *object, long long now)
+static cJSON *cells_of(const struct kind *kind, const cJSON *object, long long now)
 {
     const char *name = text_or(json_string(object, "metadata.name"), "");
 
     if (kind_is(kind, "nodes")) {
-        return json_build("[%s, %s, %s, %s, %s, %s, %s, %s, %s, %s]", name, status_of(object),
+        return json_build("[%s, %s, %s, %s, %s, %s, %s, %s, %s, %s]", name, table_node_status(object),
                           roles_of(object), age_of(object, now), info_of(object, "kubeletVersion"),
                           address_of(object, "InternalIP"), address_of(object, "ExternalIP"),
                           info_of(object, "osImage"), info_of(object, "kernelVersion"),
@@ -131,7 +131,7 @@ cJSON *table_cells(const struct kind *kind, const cJSON *object, long long now)
 
 cJSON *table_row(const struct query *query, const cJSON *object, long long now)
 {
-    cJSON *row = json_build("{cells: %p}", table_cells(query->kind, object, now));
+    cJSON *row = json_build("{cells: %p}", cells_of(query->kind, object, now));
 
     if (text_equal(query->include, "Object"))
         json_add(row, "object", object);

@@ -4,7 +4,6 @@
 #include "kube/query.h"
 
 NEVER_NULL cJSON *table_columns(const struct kind *kind);
-NEVER_NULL cJSON *table_cells(const struct kind *kind, const cJSON *object, long long now);
 NEVER_NULL cJSON *table_row(const struct query *query, const cJSON *object, long long now);
 
 /* One object in the form that the query asks for: itself, or a table of one row. */
@@ -12,3 +11,6 @@ NEVER_NULL const cJSON *table_or_object(const struct query *query, const cJSON *
 
 /* As kubectl prints ages: "51s", "5m30s", "3h", "12d". */
 NEVER_NULL const char *table_age(long long span);
+
+/* "Ready", "NotReady,SchedulingDisabled" and so on. */
+NEVER_NULL const char *table_node_status(const cJSON *node);

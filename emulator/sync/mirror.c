@@ -1,0 +1,166 @@
+#include "sync/mirror.h"
+
+#include "base/codec.h"
+#include "base/map.h"
+#include "base/moment.h"
+#include "base/text.h"
+#include "sync/writes.h"
+
+#define NODES "/api/v1/nodes"
+#define LEASES "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
+
+/* A controller manager takes a node for lost after 40 s or more. */
+#define LEASE_INTERVAL (10 * SECOND)
+
+static const char *name_of(const cJSON *object)
+{
+    return text_or(json_string(object, "metadata.name"), "");
+}
+
+static const char *path_of(const char *collection, const cJSON *object)
+{
+    return text_printf("%s/%s", collection, percent_encode(name_of(object)));
+}
+
+static bool is_own(const struct mirror *mirror, const cJSON *node)
+{
+    return text_equal(writes_source_of(node), mirror->source);
+}
+
+/* A conflict or a missing object means that someone else was faster: the next round will see. */
+static cJSON *submit(struct mirror *mirror, const char *method, const char *path, const char *type,
+                     const cJSON *body)
+{
+    cJSON *answer = remote_send(mirror->remote, method, path, type, body);
+
+    if (answer == NULL && mirror->remote->status != 404 && mirror->remote->status != 409)
+        mirror->fault = text_or(mirror->fault, mirror->remote->fault);
+    return answer;
+}
+
+static cJSON *list(struct mirror *mirror, const char *path)
+{
+    cJSON *items = remote_list(mirror->remote, path);
+
+    if (items == NULL)
+        mirror->fault = text_or(mirror->fault, mirror->remote->fault);
+    return items;
+}
+
+/* At once, and only if it is still the object that was read. */
+static void discard(struct mirror *mirror, const char *path, const cJSON *object)
+{
+    submit(
+        mirror, "DELETE", path, NULL,
+        json_build("{gracePeriodSeconds: 0, preconditions: {uid: %s}}", json_string(object, "metadata.uid")));
+}
+
+/* The status goes first: the annotation that says all is written comes with the second patch. */
+static void update_node(struct mirror *mirror, const cJSON *real, const cJSON *wanted)
+{
+    const char *path = path_of(NODES, real);
+    const cJSON *status = writes_status_patch(real, wanted);
+
+    if (status != NULL)
+        real = submit(mirror, "PATCH", text_printf("%s/status", path), STRATEGIC_PATCH, status);
+
+    const cJSON *patch = real != NULL ? writes_node_patch(real, wanted) : NULL;
+    if (patch != NULL)
+        submit(mirror, "PATCH", path, MERGE_PATCH, patch);
+}
+
+static void renew_lease(struct mirror *mirror, const cJSON *node)
+{
+    submit(mirror, "PATCH", text_printf("%s?fieldManager=drypool&force=true", path_of(LEASES, node)),
+           APPLY_PATCH, writes_lease(node, moment_now()));
+}
+
+/* Both map names to nodes: the mirror's, and those of them that have just gone. */
+static void tend_pods(struct mirror *mirror, const struct map *own, const struct map *leaving)
+{
+    JSON_EACH (pod, own->count > 0 ? list(mirror, "/api/v1/pods?fieldSelector=spec.nodeName!%3D") : NULL) {
+        const char *node_name = text_or(json_string(pod, "spec.nodeName"), "");
+        const cJSON *node = map_get(own, node_name);
+        const char *namespace = percent_encode(text_or(json_string(pod, "metadata.namespace"), ""));
+        const char *path = path_of(text_printf("/api/v1/namespaces/%s/pods", namespace), pod);
+
+        if (node == NULL)
+            continue;
+        if (json_has(pod, "metadata.deletionTimestamp") || map_get(leaving, node_name) != NULL)
+            discard(mirror, path, pod);
+        else if (json_is(pod, "status.phase", "Pending") && writes_is_ready(node))
+            submit(mirror, "PATCH", text_printf("%s/status", path), STRATEGIC_PATCH,
+                   writes_running_pod(pod, moment_now()));
+    }
+}
+
+static void keep_node(struct mirror *mirror, const cJSON *real, const cJSON *wanted, bool renews)
+{
+    if (real != NULL && !is_own(mirror, real)) {
+        mirror->fault = text_or(
+            mirror->fault,
+            text_printf("the node %s exists and is not this sync's, so it is left alone", name_of(real)));
+        return;
+    }
+    if (real == NULL) {
+        real = submit(mirror, "POST", NODES, NULL, writes_new_node(wanted, mirror->source));
+        renews = true;
+    }
+    if (real == NULL)
+        return;
+    update_node(mirror, real, wanted);
+    if (renews)
+        renew_lease(mirror, real);
+    mirror->nodes++;
+}
+
+enum result mirror_round(struct mirror *mirror, const cJSON *wanted)
+{
+    struct map wanted_by_name = {0};
+    struct map real_by_name = {0};
+    struct map own = {0};
+    struct map leaving = {0};
+    bool renews = moment_monotonic() - mirror->leases_renewed >= LEASE_INTERVAL;
+
+    mirror->fault = NULL;
+
+    const cJSON *reals = list(mirror, NODES "?");
+    if (reals == NULL)
+        return FAILED;
+    JSON_EACH (node, wanted)
+        map_put(&wanted_by_name, name_of(node), node);
+    JSON_EACH (real, reals) {
+        map_put(&real_by_name, name_of(real), real);
+        if (is_own(mirror, real))
+            map_put(&own, name_of(real), real);
+        if (is_own(mirror, real) && !writes_mirrors(real, map_get(&wanted_by_name, name_of(real))))
+            map_put(&leaving, name_of(real), real);
+    }
+    mirror->nodes = 0;
+    mirror->leases_renewed = renews ? moment_monotonic() : mirror->leases_renewed;
+    JSON_EACH (real, reals) {
+        if (map_get(&leaving, name_of(real)) != NULL) {
+            discard(mirror, path_of(NODES, real), real);
+            submit(mirror, "DELETE", path_of(LEASES, real), NULL, NULL);
+        }
+    }
+
+    /* After the nodes have gone, so that nothing new is bound to them. */
+    tend_pods(mirror, &own, &leaving);
+    JSON_EACH (node, wanted) {
+        if (map_get(&leaving, name_of(node)) == NULL && mirror->remote->status != 0)
+            keep_node(mirror, map_get(&real_by_name, name_of(node)), node, renews);
+    }
+    return mirror->fault == NULL ? OK : FAILED;
+}
+
+enum result mirror_find_strangers(struct mirror *mirror, struct strings *names)
+{
+    const cJSON *reals = list(mirror, NODES "?");
+
+    JSON_EACH (real, reals) {
+        if (!is_own(mirror, real))
+            strings_add(names, name_of(real));
+    }
+    return reals != NULL ? OK : FAILED;
+}

@@ -1,0 +1,170 @@
+#include "sync/writes.h"
+
+#include "base/map.h"
+#include "base/moment.h"
+#include "base/text.h"
+#include "kube/patch.h"
+
+#define SOURCE "drypool/source"
+#define WRITTEN "drypool/last-written"
+
+/* The API server puts it on every new node, and without a controller manager nothing takes it off. */
+#define NOT_READY "node.kubernetes.io/not-ready:NoSchedule"
+
+static const char *annotation(const cJSON *node, const char *key)
+{
+    return cJSON_GetStringValue(json_member(json_get(node, "metadata.annotations"), key));
+}
+
+static cJSON *essence(const cJSON *wanted)
+{
+    return json_build(
+        "{uid: %s, merged: {metadata: {labels: %p, annotations: %p}, spec: {unschedulable: %p}}, taints: %p, status: %p}",
+        json_string(wanted, "metadata.uid"), json_get(wanted, "metadata.labels"),
+        json_get(wanted, "metadata.annotations"), json_get(wanted, "spec.unschedulable"),
+        json_get(wanted, "spec.taints"), json_get(wanted, "status"));
+}
+
+static cJSON *last_written(const cJSON *real)
+{
+    const char *text = text_or(annotation(real, WRITTEN), "");
+    const char *fault;
+
+    return json_parse(text, text_length(text), &fault);
+}
+
+static void annotate(cJSON *node, const char *key, const char *text)
+{
+    json_put(json_object_at(node, "metadata.annotations"), key, json_new_string(text));
+}
+
+const char *writes_source_of(const cJSON *real)
+{
+    return annotation(real, SOURCE);
+}
+
+bool writes_mirrors(const cJSON *real, const cJSON *wanted)
+{
+    return json_is(last_written(real), "uid", json_string(wanted, "metadata.uid"));
+}
+
+bool writes_is_ready(const cJSON *node)
+{
+    return json_is(json_find(json_get(node, "status.conditions"), "type", "Ready"), "status", "True");
+}
+
+cJSON *writes_new_node(const cJSON *wanted, const char *source)
+{
+    cJSON *node = json_copy(wanted);
+
+    json_remove(node, "metadata.uid");
+    json_remove(node, "metadata.resourceVersion");
+    json_remove(node, "metadata.creationTimestamp");
+    annotate(node, SOURCE, source);
+    annotate(node, WRITTEN, json_print(essence(wanted)));
+    return node;
+}
+
+cJSON *writes_status_patch(const cJSON *real, const cJSON *wanted)
+{
+    const cJSON *status = json_get(wanted, "status");
+    cJSON *changes = patch_between(json_get(last_written(real), "status"), status);
+
+    /* A controller manager may have taken the node for lost. */
+    if (writes_is_ready(real) != writes_is_ready(wanted))
+        json_set(changes, "conditions", json_get(status, "conditions"));
+    if (json_first(changes) == NULL)
+        return NULL;
+    return json_build("{metadata: {resourceVersion: %s}, status: %p}",
+                      json_string(real, "metadata.resourceVersion"), changes);
+}
+
+static const char *key_of(const cJSON *taint)
+{
+    return json_expand_text("{key}:{effect}", taint);
+}
+
+static struct map index_taints(const cJSON *taints)
+{
+    struct map index = {0};
+
+    JSON_EACH (taint, taints)
+        map_put(&index, key_of(taint), taint);
+    return index;
+}
+
+/* The real ones, changed as drypool's have changed since they were last written. */
+static cJSON *merge_taints(const cJSON *real, const cJSON *written, const cJSON *wanted)
+{
+    struct map before = index_taints(written);
+    struct map after = index_taints(wanted);
+    cJSON *taints = json_new_array();
+
+    JSON_EACH (taint, real) {
+        const cJSON *now = map_get(&after, key_of(taint));
+
+        if (json_equal(map_get(&before, key_of(taint)), now) &&
+            (now != NULL || !text_equal(key_of(taint), NOT_READY)))
+            json_append(taints, taint);
+    }
+    JSON_EACH (taint, wanted) {
+        if (!json_equal(map_get(&before, key_of(taint)), taint))
+            json_append(taints, taint);
+    }
+    return taints;
+}
+
+cJSON *writes_node_patch(const cJSON *real, const cJSON *wanted)
+{
+    const cJSON *written = last_written(real);
+    const cJSON *now = essence(wanted);
+    const cJSON *real_taints = json_get(real, "spec.taints");
+    const cJSON *taints = merge_taints(real_taints, json_get(written, "taints"), json_get(now, "taints"));
+
+    if (json_equal(written, now) && json_count(taints) == json_count(real_taints))
+        return NULL;
+
+    /* The version makes it fail if someone has changed the taints meanwhile: a merge patch replaces the list.
+     */
+    cJSON *patch = patch_between(json_get(written, "merged"), json_get(now, "merged"));
+    json_set_string(patch, "metadata.resourceVersion", json_string(real, "metadata.resourceVersion"));
+    json_set(patch, "spec.taints", taints);
+    annotate(patch, WRITTEN, json_print(now));
+    return patch;
+}
+
+cJSON *writes_lease(const cJSON *real, long long now)
+{
+    const char *name = json_string(real, "metadata.name");
+
+    return json_build(
+        "{apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: {name: %s, ownerReferences: "
+        "[{apiVersion: 'v1', kind: 'Node', name: %s, uid: %s}]}, "
+        "spec: {holderIdentity: %s, leaseDurationSeconds: 40, renewTime: %s}}",
+        name, name, json_string(real, "metadata.uid"), name, moment_format(now, 6));
+}
+
+cJSON *writes_running_pod(const cJSON *pod, long long now)
+{
+    static const char *const reached[] = {"Initialized", "ContainersReady", "Ready"};
+    const char *time = moment_format(now, 0);
+    cJSON *patch = json_build("{metadata: {uid: %s}, status: {phase: 'Running', startTime: %s}}",
+                              json_string(pod, "metadata.uid"), time);
+
+    for (size_t i = 0; i < COUNT(reached); i++)
+        json_append(json_array_at(patch, "status.conditions"),
+                    json_build("{type: %s, status: 'True', lastTransitionTime: %s}", reached[i], time));
+    JSON_EACH (container, json_get(pod, "spec.initContainers"))
+        json_append(
+            json_array_at(patch, "status.initContainerStatuses"),
+            json_build(
+                "{name: %s, image: %s, imageID: '', ready: true, restartCount: 0, state: {terminated: {exitCode: 0, reason: 'Completed'}}}",
+                json_string(container, "name"), json_string(container, "image")));
+    JSON_EACH (container, json_get(pod, "spec.containers"))
+        json_append(
+            json_array_at(patch, "status.containerStatuses"),
+            json_build(
+                "{name: %s, image: %s, imageID: '', ready: true, started: true, restartCount: 0, state: {running: {startedAt: %s}}}",
+                json_string(container, "name"), json_string(container, "image"), time));
+    return patch;
+}
