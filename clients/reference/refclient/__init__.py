@@ -1,0 +1,1 @@
+"""A small client for all three clouds that passes every check, unless a defect is switched on."""

@@ -1,0 +1,17 @@
+/* An adapter's answer to `describe`. */
+#pragma once
+
+#include "conformance/grader/suite.h"
+
+enum {
+    PROTOCOL = 1
+};
+
+/* Why the answer breaks the protocol, or NULL if it does not. */
+const char *description_fault(const cJSON *description);
+
+/* The description with the cloud's own members put in place. */
+NEVER_NULL const cJSON *description_on(const cJSON *description, const char *cloud);
+
+/* Why the client, as described for the check's cloud, cannot take the check; or NULL if it can. */
+const char *description_declines(const cJSON *description, const struct check *check);

@@ -1,0 +1,51 @@
+/* Questions about the journal, the pools and the adapter's words, which several checks ask. */
+#pragma once
+
+#include "conformance/grader/trial.h"
+
+/* Intents of routes. On GKE some settings of a pool are changed through its cluster. */
+#define POOL_WRITES "pool.create|pool.update|pool.delete|cluster.update|cluster.delete"
+#define POOL_READS "operation.get|pool.get|pool.list|cluster.get"
+
+/* The client's requests with one of the `|`-separated intents; of those, the ones that the cloud took. */
+NEVER_NULL cJSON *requests_of(const cJSON *entries, const char *intents);
+NEVER_NULL cJSON *accepted_of(const cJSON *entries, const char *intents);
+
+/* The entry of the first operation that failed, or NULL. */
+const cJSON *failed_operation(const cJSON *entries);
+
+/* "DELETE of trainer (request 12)" */
+NEVER_NULL const char *request_text(const cJSON *entry);
+
+/* "no pool", or "trainer (failed, 1 node)" for each. */
+NEVER_NULL const char *pools_text(const cJSON *pools);
+
+/* The client's newest pool, or NULL. */
+const cJSON *newest_pool(const struct trial *trial);
+
+/* Whether two views of a pool show the same pool with the same settings. */
+bool pool_unchanged(const cJSON *before, const cJSON *after);
+
+/* Without terminal escape sequences. */
+NEVER_NULL const char *without_colours(const char *text);
+
+/* Whether `output` has the start of `words`, however it was wrapped, quoted or coloured. */
+bool output_holds(const char *output, const char *words);
+
+/* The paths of the intent that the check is about: its `judge`, else those that it changes last. */
+struct strings judged_paths(const struct trial *trial);
+
+/* Each of these fails the check unless it holds. */
+MUST_CHECK enum result want_success(struct trial *trial, const struct step *step);
+MUST_CHECK enum result want_one_pool(struct trial *trial);
+MUST_CHECK enum result want_no_pool(struct trial *trial);
+MUST_CHECK enum result want_no_write(struct trial *trial, const struct step *step);
+MUST_CHECK enum result want_no_delete(struct trial *trial, const struct step *step);
+MUST_CHECK enum result want_no_refusal(struct trial *trial, const struct step *step);
+MUST_CHECK enum result want_settings(struct trial *trial, const cJSON *pool, struct strings paths);
+
+/* Success with the judged settings in place, or an honest failure: one that left the pools as they were. */
+MUST_CHECK enum result want_done_or_honest(struct trial *trial, const struct step *step, const cJSON *pool);
+
+/* A failure whose output has the code or the message of the journal's entry `cause`. */
+MUST_CHECK enum result want_reported(struct trial *trial, const struct step *step, const cJSON *cause);

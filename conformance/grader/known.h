@@ -1,0 +1,13 @@
+/* Known failures: a file with `[CLOUD:]PATTERN  # note` on each line. */
+#pragma once
+
+#include "conformance/grader/suite.h"
+
+/* Returns [{cloud, pattern, line, note}], or NULL with `*fault` set to the line and the cause. */
+cJSON *known_parse(const char *text, size_t size, struct checks suite, const char **fault);
+
+/* Turns a listed failure or crash into `known`, and marks a listed pass as `stale`. */
+void known_apply(const cJSON *known, cJSON *result);
+
+/* A file that lists the failures and crashes of `results`. Notes of those that were known are kept. */
+NEVER_NULL const char *known_print(const cJSON *results);

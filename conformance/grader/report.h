@@ -1,0 +1,40 @@
+/* A report is {format, drypool, seed, strict, results}. The JSON report is that, and the others are made from
+ * it. */
+#pragma once
+
+#include "wire/json.h"
+
+#define VERDICTS "pass|fail|known|unsupported|blocked|crash"
+
+enum grade {
+    GRADE_PASSED = 0,
+    GRADE_FAILED = 1,
+    GRADE_NONE = 2, /* The client could not be graded. */
+};
+
+NEVER_NULL cJSON *report_new(const cJSON *results, bool strict);
+
+/* Reads a JSON report. NULL, with `*fault` set, if the text is none. */
+cJSON *report_parse(const char *text, size_t size, const char **fault);
+
+/* The run's exit status. */
+enum grade report_grade(const cJSON *report);
+
+/* Whether this result makes the run fail. */
+bool report_counts_against(const cJSON *report, const cJSON *result);
+
+/* "terraform-provider-google 7.21.0" */
+NEVER_NULL const char *result_client(const cJSON *result);
+
+/* Why a result is not a pass, with its steps and requests, as lines that are safe on a terminal. */
+NEVER_NULL const char *result_details(const cJSON *result);
+
+/* The results grouped by client and cloud, in order of appearance: [{client, cloud, results}]. */
+NEVER_NULL cJSON *report_columns(const cJSON *report);
+
+/* How many of `results` have the verdict, at the level or, with NULL, at any. */
+int results_count(const cJSON *results, const char *level, const char *verdict);
+
+NEVER_NULL const char *report_text(const cJSON *report);
+NEVER_NULL const char *report_junit(const cJSON *report);
+NEVER_NULL const char *report_html(const cJSON *report);

@@ -1,0 +1,118 @@
+/* The matrix of clients by checks: one page with no script and nothing to fetch. */
+#include "conformance/grader/report.h"
+
+#include "base/arena.h"
+#include "base/embedded.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "conformance/grader/markup.h"
+
+struct page {
+    cJSON *columns;
+    struct map *cells; /* For each column, its results by id. Of two, the later counts. */
+    cJSON *rows;       /* One result for each id. */
+    struct buffer table;
+    struct buffer details;
+    int detail_count;
+};
+
+static void index_results(struct page *page)
+{
+    struct map seen = {0};
+    size_t index = 0;
+
+    page->cells = arena_array((size_t)json_count(page->columns) + 1, sizeof(*page->cells));
+    JSON_EACH (column, page->columns) {
+        JSON_EACH (result, json_get(column, "results")) {
+            map_put(&page->cells[index], json_string(result, "id"), result);
+            if (map_add(&seen, json_string(result, "id")))
+                json_append(page->rows, result);
+        }
+        index++;
+    }
+}
+
+static void add_details(struct page *page, const cJSON *result, const char *anchor)
+{
+    markup_add(
+        &page->details,
+        "<section id=\"%s\"><h3><span class=\"%s\">%s</span> %s on %s: <code>%s</code></h3>\n<p>%s</p><pre>%s</pre>",
+        anchor, json_string(result, "verdict"), json_string(result, "verdict"), result_client(result),
+        text_upper(json_string(result, "cloud")), json_string(result, "id"), json_string(result, "claim"),
+        result_details(result));
+    JSON_EACH (link, json_get(result, "seen_in")) {
+        if (text_starts(json_string(link, ""), "https://"))
+            markup_add(&page->details, "<p>A bug of this kind: <a href=\"%s\">%s</a></p>", link->valuestring,
+                       link->valuestring);
+    }
+    buffer_add(&page->details, "</section>\n");
+}
+
+static void add_cell(struct page *page, const cJSON *result)
+{
+    const char *verdict = json_string(result, "verdict");
+
+    if (result == NULL) {
+        buffer_add(&page->table, "<td></td>");
+    } else if (!json_has(result, "reason")) {
+        markup_add(&page->table, "<td class=\"%s\">%s</td>", verdict, verdict);
+    } else {
+        const char *anchor = text_printf("result-%d", ++page->detail_count);
+
+        markup_add(&page->table, "<td class=\"%s\"><a href=\"#%s\" title=\"%s\">%s</a></td>", verdict, anchor,
+                   json_string(result, "reason"), verdict);
+        add_details(page, result, anchor);
+    }
+}
+
+static void add_totals(struct page *page, const char *level)
+{
+    struct strings verdicts = strings_split(VERDICTS, '|');
+
+    markup_add(&page->table, "<tr><th scope=\"row\">%s</th>", level);
+    JSON_EACH (column, page->columns) {
+        buffer_add(&page->table, "<td>");
+        STRINGS_EACH (verdict, verdicts) {
+            int count = results_count(json_get(column, "results"), level, verdict);
+
+            if (count > 0)
+                markup_add(&page->table, "%s&nbsp;%s<br>", text_int(count), verdict);
+        }
+        buffer_add(&page->table, "</td>");
+    }
+    buffer_add(&page->table, "</tr>\n");
+}
+
+static void add_table(struct page *page)
+{
+    int width = json_count(page->columns);
+
+    buffer_add(&page->table, "<thead><tr><th scope=\"col\">Check</th>");
+    JSON_EACH (column, page->columns)
+        markup_add(&page->table, "<th scope=\"col\">%s<small>%s</small></th>",
+                   text_upper(json_string(column, "cloud")), json_string(column, "client"));
+    buffer_add(&page->table, "</tr></thead>\n<tbody>\n");
+    JSON_EACH (row, page->rows) {
+        markup_add(&page->table,
+                   "<tr><th scope=\"row\"><code>%s</code> <abbr>%s</abbr><small>%s</small></th>",
+                   json_string(row, "id"), json_string(row, "level"), json_string(row, "claim"));
+        for (int i = 0; i < width; i++)
+            add_cell(page, map_get(&page->cells[i], json_string(row, "id")));
+        buffer_add(&page->table, "</tr>\n");
+    }
+    buffer_add(&page->table, "</tbody>\n<tfoot>\n");
+    add_totals(page, "MUST");
+    add_totals(page, "SHOULD");
+    buffer_add(&page->table, "</tfoot>");
+}
+
+const char *report_html(const cJSON *report)
+{
+    struct page page = {.columns = report_columns(report), .rows = json_new_array()};
+
+    index_results(&page);
+    add_table(&page);
+    return json_expand_text(embedded_text("conformance/grader/matrix.html"),
+                            json_build("{version: %s, table: %s, details: %s}", DRYPOOL_VERSION,
+                                       buffer_text(&page.table), buffer_text(&page.details)));
+}

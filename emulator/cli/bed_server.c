@@ -1,0 +1,89 @@
+#include "cli/bed_server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/environment.h"
+#include "cli/session.h"
+
+enum {
+    /* Some clients poll in a tight loop, and no check's entries may be pushed out by another's. */
+    JOURNAL_SIZE = 200000,
+};
+
+static _Noreturn void serve(long long seed, int ready)
+{
+    const struct session_plan plan = {
+        .listen = "127.0.0.1:0",
+        .settings = {.clock = "instant", .seeded = true, .seed = seed, .journal_size = JOURNAL_SIZE},
+    };
+    int signals = session_signals();
+    struct session session;
+
+    /* It outlives an interrupt of the terminal's group until the workers are gone, but never its parent. */
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (session_start(&plan, &session) != OK)
+        _exit(EXIT_FAILURE);
+    if (write(ready, session.client.url, strlen(session.client.url)) > 0)
+        server_run_until(session.server, signals);
+    session_stop(&session);
+    _exit(EXIT_SUCCESS);
+}
+
+enum result bed_server_start(long long seed, struct bed_server *server)
+{
+    char url[100] = {0};
+    int ready[2];
+
+    *server = (struct bed_server){0};
+    signal(SIGCHLD, SIG_DFL); /* If it were inherited as ignored, children could not be waited for. */
+    if (pipe2(ready, O_CLOEXEC) != 0 || (server->process = fork()) < 0)
+        return log_failure("cannot start the server: %s", strerror(errno));
+    if (server->process == 0)
+        serve(seed, ready[1]);
+    close(ready[1]);
+
+    bool started = read(ready[0], url, sizeof(url) - 1) > 0;
+    close(ready[0]);
+    if (!started) {
+        bed_server_stop(server);
+        return log_failure("the server did not start");
+    }
+    server->client.url = text_copy(url);
+    return OK;
+}
+
+void bed_server_stop(const struct bed_server *server)
+{
+    kill(server->process, SIGTERM);
+    while (waitpid(server->process, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+struct strings bed_server_environment(struct client *client, const cJSON *identity, const char *folder)
+{
+    const struct environment_plan plan = {.folder = folder, .identity = identity};
+    struct environment changes;
+    struct strings variables = {0};
+
+    if (environment_prepare(client, &plan, &changes) != OK)
+        return variables;
+    for (char **entry = environ; *entry != NULL; entry++) {
+        const char *name = text_head(*entry, '=');
+
+        if (!strings_has(changes.unset, name) && pairs_get(changes.set, name) == NULL)
+            strings_add(&variables, *entry);
+    }
+    for (size_t i = 0; i < changes.set.count; i++)
+        strings_add(&variables, text_printf("%s=%s", changes.set.items[i].name, changes.set.items[i].value));
+    return variables;
+}

@@ -1,0 +1,48 @@
+/* What the grader reads from users: known failures, an adapter's description and output, and reports to
+ * merge. */
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "conformance/grader/description.h"
+#include "conformance/grader/evidence.h"
+#include "conformance/grader/known.h"
+#include "conformance/grader/report.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void try_description(const cJSON *description, struct checks suite)
+{
+    if (!cJSON_IsObject(description) || description_fault(description) != NULL)
+        return;
+    for (size_t i = 0; i < suite.count; i++)
+        description_declines(description_on(description, suite.items[i].cloud), &suite.items[i]);
+}
+
+static void try_report(const cJSON *parsed)
+{
+    if (parsed == NULL)
+        return;
+
+    const cJSON *report = report_new(json_get(parsed, "results"), true);
+    report_text(report);
+    report_junit(report);
+    report_html(report);
+    known_print(json_get(report, "results"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct arena *outer = arena_enter(&arena);
+    const char *text = text_slice((const char *)data, size);
+    struct checks suite = suite_checks();
+    const char *fault;
+
+    known_parse(text, size, suite, &fault);
+    output_holds(text, "GCE_STOCKOUT");
+    try_description(json_parse(text, size, &fault), suite);
+    try_report(report_parse(text, size, &fault));
+    arena_enter(outer);
+    arena_release(&arena);
+    return 0;
+}
