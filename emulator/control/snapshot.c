@@ -1,3 +1,56 @@
-#include "control/routes.h"
+#include "core/snapshot.h"
 
-const struct route control_snapshot_routes[] = {{0}};
+#include "control/routes.h"
+#include "core/dispatch.h"
+#include "core/rules.h"
+
+/* A restore replaces every tenant's state, which must not surprise a caller who named one. */
+static enum result refuse_query(struct call *call)
+{
+    if (call->request->query.count == 0)
+        return OK;
+    return reject(call, "control.invalid", "A snapshot covers every tenant, and takes no parameters.");
+}
+
+static enum result get_snapshot(struct call *call)
+{
+    TRY(refuse_query(call));
+
+    const cJSON *snapshot = snapshot_take(call->emulator);
+    if (snapshot == NULL)
+        return reject(call, "control.invalid",
+                      text_printf("The state is too large for a snapshot, which holds up to %d documents and "
+                                  "operations. Copy the state folder instead.",
+                                  SNAPSHOT_MAX_ROWS));
+    return call_reply_text(call, 200, JSON_TYPE, text_printf("%s\n", json_print_pretty(snapshot)));
+}
+
+static enum result put_snapshot(struct call *call)
+{
+    const char *text = text_or(text_after(call->request->body, "\xEF\xBB\xBF"), call->request->body);
+    const char *fault = NULL;
+    const cJSON *snapshot =
+        json_parse(text, call->request->body_size - (size_t)(text - call->request->body), &fault);
+    const char *objection =
+        snapshot != NULL ? snapshot_objection(snapshot) : text_printf("is not JSON (%s)", fault);
+
+    TRY(refuse_query(call));
+    if (objection != NULL)
+        return reject(call, "control.bad-snapshot", objection);
+    snapshot_restore_store(call->emulator, snapshot);
+
+    /* Memory cannot be rolled back. If this fails, the error sticks and the dispatcher reports it. */
+    if (transaction_commit(call->emulator) == OK)
+        snapshot_restore_memory(call->emulator, snapshot);
+    return call_reply(call, 200,
+                      json_build("{documents: %d, operations: %d, options: %p}",
+                                 json_count(json_get(snapshot, "state.documents")),
+                                 json_count(json_get(snapshot, "state.operations")),
+                                 (void *)snapshot_differing_options(call->emulator, snapshot)));
+}
+
+const struct route control_snapshot_routes[] = {
+    {"GetSnapshot", "GET", "/_drypool/snapshot", get_snapshot},
+    {"RestoreSnapshot", "PUT", "/_drypool/snapshot", put_snapshot, 0, NULL, control_raw_body},
+    {0},
+};

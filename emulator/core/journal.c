@@ -189,26 +189,49 @@ static void add_printed(cJSON *entry, const char *key, const char *json_text)
         json_add(entry, key, cJSON_CreateRaw(json_text));
 }
 
-void journal_add_request(struct call *call, const char *body)
+/* Beside the method, the path and the body, only these change what a request does. */
+static cJSON *telling_headers(const struct request *request)
+{
+    static const char *const names[] = {"If-Match", "If-None-Match", "X-Amz-Target"};
+    cJSON *headers = json_new_object();
+
+    for (size_t i = 0; i < COUNT(names); i++)
+        json_add(headers, names[i],
+                 json_new_string(text_cut(request_header(request, names[i]), LONGEST_FIELD)));
+    return json_first(headers) != NULL ? headers : NULL;
+}
+
+static cJSON *new_request_entry(struct call *call)
 {
     const struct request *request = call->request;
-    bool shows_bodies = call->route != NULL && (call->route->flags & ROUTE_SECRET) == 0;
     cJSON *entry = new_entry(call, "request", call->problem);
+    cJSON *members = json_build(
+        "{service: %s, operation: %s, intent: %s, resource: %s, region: %s, method: %s, host: %s, "
+        "path: %s, headers: %p, write: %i, status: %d, actor: %s}",
+        call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
+        text_cut(call->resource, LONGEST_FIELD), text_cut(call->region, LONGEST_FIELD),
+        text_cut(request->method, LONGEST_FIELD), text_cut(request->host, LONGEST_FIELD),
+        text_cut(redact_target(request), LONGEST_FIELD), (void *)telling_headers(request), call_writes(call),
+        call->response.status, text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD));
 
-    JSON_EACH (
-        member,
-        json_build("{service: %s, operation: %s, intent: %s, resource: %s, method: %s, host: %s, path: %s, "
-                   "write: %i, status: %d, actor: %s}",
-                   call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
-                   text_cut(call->resource, LONGEST_FIELD), text_cut(request->method, LONGEST_FIELD),
-                   text_cut(request->host, LONGEST_FIELD), text_cut(redact_target(request), LONGEST_FIELD),
-                   call_writes(call), call->response.status,
-                   text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD)))
+    JSON_EACH (member, members) {
+        json_detach(members, member);
         json_add(entry, member->string, member);
+    }
+    return entry;
+}
+
+void journal_add_request(struct call *call, const char *body)
+{
+    bool shows_bodies = call->route != NULL && (call->route->flags & ROUTE_SECRET) == 0;
+    cJSON *entry = new_request_entry(call);
+
     if (call->response.drop)
         json_set_bool(entry, "dropped", true);
-    if (shows_bodies)
+    if (shows_bodies) {
         add_printed(entry, "body", body);
+        add_printed(entry, "form", call->action != NULL ? redact_form(call->request) : NULL);
+    }
     if (shows_bodies && call_writes(call) && call->problem == NULL)
         add_printed(entry, "reply", redact_print(call->reply));
     json_assign(entry, call->notes);

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
+#include "base/map.h"
 #include "base/text.h"
 #include "wire/fixture.h"
-
-#define REDACTED "<redacted>"
 
 enum {
     LARGEST_BODY = 32 * 1024,
@@ -53,6 +52,11 @@ static void redact(cJSON *value, bool secret, struct secret_names names)
         redact(item, secret || is_secret(item->string, names), names);
 }
 
+static const char *left_out(size_t size)
+{
+    return text_printf("\"<%zu bytes left out>\"", size);
+}
+
 const char *redact_print(const cJSON *value)
 {
     if (value == NULL)
@@ -60,13 +64,32 @@ const char *redact_print(const cJSON *value)
 
     const char *text = json_print(value);
     if (strlen(text) > LARGEST_BODY)
-        return text_printf("\"<%zu bytes left out>\"", strlen(text));
+        return left_out(strlen(text));
     if (!holds_secret(value, secret_names()))
         return text;
 
     cJSON *copy = json_copy(value);
     redact(copy, false, secret_names());
     return json_print(copy);
+}
+
+const char *redact_form(const struct request *request)
+{
+    cJSON *form = json_new_object();
+    struct pairs fields = {0};
+    struct map seen = {0};
+
+    if (!text_starts(request_header(request, "Content-Type"), "application/x-www-form-urlencoded"))
+        return NULL;
+    if (request->body_size > LARGEST_BODY)
+        return left_out(request->body_size);
+    if (pairs_parse_form(&fields, request->body) != OK)
+        return NULL;
+    for (size_t i = 0; i < fields.count; i++) {
+        if (map_add(&seen, fields.items[i].name))
+            json_add(form, fields.items[i].name, json_new_string(fields.items[i].value));
+    }
+    return redact_print(form);
 }
 
 const char *redact_target(const struct request *request)

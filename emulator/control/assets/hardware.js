@@ -1,0 +1,125 @@
+// Pictures of a pool's accelerators: one node's GPUs with their MIG slices, or a slice's TPU chips.
+
+import { counted, html, svg } from "./dom.js";
+
+/** @typedef {import("./pools.js").Pool} Pool */
+/** @typedef {import("./pools.js").Accelerator} Accelerator */
+
+const WIDTH = 256;
+const GAP = 4;
+const MOST_DEVICES = 16;
+const MOST_SHARES = 8;
+const MOST_CHIPS = 512;
+
+/** @type {(count: number) => number[]} */
+const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+
+/**
+ * One GPU. Each block is a device that pods can ask for, a dashed block is what the MIG profile leaves
+ * unused, and lines across a block divide it among the clients that share it.
+ * @type {(pool: Pool, x: number, y: number, width: number, height: number) => SVGElement}
+ */
+function drawGpu(pool, x, y, width, height) {
+  const { gpu = 1, instance = 1 } = pool.mig_slices ?? {};
+  const instances = pool.mig_slices ? pool.mig_instances : 1;
+  const shares = Math.min(pool.sharing_clients, MOST_SHARES);
+  const [left, top, tall, slice] = [x + 3, y + 3, height - 6, (width - 5) / gpu];
+
+  /** @type {(kind: string, first: number, count: number) => SVGElement} */
+  const block = (kind, first, count) =>
+    svg("rect", { class: kind, x: left + first * slice, y: top, width: count * slice - 1, height: tall, rx: 1.5 });
+  const used = instances * instance;
+
+  return svg(
+    "g",
+    { class: "gpu" },
+    svg("rect", { class: "board", x, y, width, height, rx: 4 }),
+    ...upTo(instances).map((index) => block("device", index * instance, instance)),
+    used < gpu && block("spare", used, gpu - used),
+    ...upTo(Math.max(shares - 1, 0)).map((index) => {
+      const level = top + (tall * (index + 1)) / shares;
+      return svg("line", { class: "share", x1: left, x2: left + used * slice - 1, y1: level, y2: level });
+    }),
+  );
+}
+
+/** @type {(pool: Pool, accelerator: Accelerator) => SVGElement} */
+function drawGpus(pool, accelerator) {
+  const count = Math.min(Math.max(accelerator.count, 1), MOST_DEVICES);
+  const columns = count <= 2 ? 2 : count <= 8 ? 4 : 8;
+  const rows = Math.ceil(count / columns);
+  const width = (WIDTH - 2 + GAP) / columns - GAP;
+  const height = rows === 1 ? 44 : 30;
+
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${rows * (height + GAP) - GAP + 2}` },
+    ...upTo(count).map((index) =>
+      drawGpu(pool, 1 + (index % columns) * (width + GAP), 1 + Math.floor(index / columns) * (height + GAP), width, height),
+    ),
+  );
+}
+
+/**
+ * The chips as a lattice, longest side across. A third dimension recedes to the upper right.
+ * @type {(sides: number[]) => SVGElement}
+ */
+function drawTopology(sides) {
+  const [across = 1, down = 1, deep = 1] = sides;
+  /** @type {(x: number, y: number, z: number) => [number, number]} */
+  const place = (x, y, z) => [(x + z * 0.42) * 30, (y + (deep - 1 - z) * 0.3) * 30];
+  /** @type {(from: [number, number], to: [number, number]) => SVGElement} */
+  const link = ([x1, y1], [x2, y2]) => svg("line", { class: "link", x1, y1, x2, y2 });
+  const layers = upTo(deep).reverse().map((z) => {
+    const cells = upTo(across).flatMap((x) => upTo(down).map((y) => ({ x, y, at: place(x, y, z) })));
+    return svg(
+      "g",
+      { opacity: 1 - (0.55 * z) / deep },
+      ...cells.flatMap(({ x, y, at }) => [
+        x + 1 < across && link(at, place(x + 1, y, z)),
+        y + 1 < down && link(at, place(x, y + 1, z)),
+        z + 1 < deep && link(at, place(x, y, z + 1)),
+      ]),
+      ...cells.map(({ at }) => svg("rect", { class: "device", x: at[0] - 5, y: at[1] - 5, width: 10, height: 10, rx: 2 })),
+    );
+  });
+  const width = place(across - 1, 0, deep - 1)[0];
+  const height = place(0, down - 1, 0)[1];
+  const margin = Math.max((WIDTH - 60 - width) / 2, 8);
+
+  return svg("svg", { viewBox: `${-margin} -8 ${width + 2 * margin} ${height + 16}` }, ...layers);
+}
+
+/** @type {(sides: number[]) => number} */
+const product = (sides) => sides.reduce((total, side) => total * side, 1);
+
+/** @type {(pool: Pool, accelerator: Accelerator) => [SVGElement, string]} */
+function tpuPicture(pool, accelerator) {
+  const sides = (pool.topology ?? "").split("x").map(Number).sort((a, b) => b - a);
+  if (sides.length > 3 || !sides.every((side) => Number.isInteger(side) && side > 0 && side < 1e6))
+    return [drawGpus(pool, accelerator), `${accelerator.count} × ${accelerator.model} on each node`];
+
+  let drawn = sides;
+  while (product(drawn) > MOST_CHIPS) drawn = drawn.map((side) => Math.ceil(side / 2));
+  const caption = `${pool.topology} ${accelerator.model}: ${counted(product(sides), "chip")}, ${accelerator.count} on each node`;
+  return [drawTopology(drawn), drawn === sides ? caption : `${caption}; ${product(drawn)} drawn`];
+}
+
+/** @type {(pool: Pool, accelerator: Accelerator) => [SVGElement, string]} */
+function gpuPicture(pool, accelerator) {
+  const parts = [
+    `${accelerator.count} × ${accelerator.model ?? accelerator.kind}`,
+    pool.mig_profile && `each ${pool.mig_instances} × MIG ${pool.mig_profile}`,
+    pool.sharing && `${pool.sharing === "mps" ? "MPS" : "time-shared"} by ${pool.sharing_clients}`,
+  ];
+  return [drawGpus(pool, accelerator), parts.filter(Boolean).join(", ")];
+}
+
+/** @type {(pool: Pool) => HTMLElement | null} */
+export function hardware(pool) {
+  if (!pool.accelerator) return null;
+
+  const [picture, caption] = (pool.accelerator.kind === "tpu" ? tpuPicture : gpuPicture)(pool, pool.accelerator);
+  picture.setAttribute("aria-hidden", "true");
+  return html("figure", { class: "hardware" }, picture, html("figcaption", {}, caption));
+}

@@ -1,0 +1,40 @@
+#include "control/query.h"
+
+#include "core/rules.h"
+
+enum result query_check(struct call *call, const char *known)
+{
+    for (size_t i = 0; i < call->request->query.count; i++) {
+        const char *name = call->request->query.items[i].name;
+
+        if (!text_among(name, known))
+            return reject(call, "control.invalid",
+                          text_printf("The parameter '%s' is unknown; did you mean '%s'?",
+                                      text_cut(name, 100), strings_nearest(strings_split(known, '|'), name)));
+    }
+    return OK;
+}
+
+enum result query_number(struct call *call, const char *name, long long *number)
+{
+    const char *text = call_query(call, name);
+
+    if (text == NULL || (text_to_int(text, number) && *number >= 0))
+        return OK;
+    return reject(call, "control.invalid", text_printf("'%s' must be a whole number from 0 up.", name));
+}
+
+enum result query_check_choice(struct call *call, const char *name, const char *choices)
+{
+    if (call_query(call, name) == NULL || text_among(call_query(call, name), choices))
+        return OK;
+    return reject(call, "control.invalid",
+                  text_printf("'%s' must be one of %s.", name, text_replace(choices, "|", ", ")));
+}
+
+bool query_covers(const struct call *call, const char *name, const char *value)
+{
+    const char *pattern = call_query(call, name);
+
+    return pattern == NULL || (value != NULL && text_matches(text_lower(value), text_lower(pattern)));
+}
