@@ -5,7 +5,7 @@
 
 static enum result get_cost(struct call *call)
 {
-    TRY(query_check(call, "tenant"));
+    TRY(control_query_check(call, "tenant"));
     return call_reply(call, 200, cost_estimate(call->emulator, control_tenant(call)));
 }
 

@@ -10,7 +10,7 @@
 
 static bool covers_member(const struct call *call, const cJSON *entry, const char *name)
 {
-    return query_covers(call, name, json_as_text(json_get(entry, name)));
+    return control_query_covers(call, name, json_as_text(json_get(entry, name)));
 }
 
 static bool covers_rule(const struct call *call, const cJSON *entry)
@@ -38,8 +38,8 @@ static bool is_wanted(const struct call *call, const cJSON *entry)
            covers_member(call, entry, "resource") && covers_member(call, entry, "status") &&
            covers_member(call, entry, "write") && covers_rule(call, entry) &&
            (covers_member(call, entry, "operation") ||
-            query_covers(call, "operation", json_string(entry, "intent"))) &&
-           query_covers(call, "problem", is_problem(entry) ? "true" : "false");
+            control_query_covers(call, "operation", json_string(entry, "intent"))) &&
+           control_query_covers(call, "problem", is_problem(entry) ? "true" : "false");
 }
 
 static bool has_filter(const struct call *call)
@@ -76,11 +76,11 @@ static cJSON *as_array(struct strings texts, cJSON *(*convert)(const char *text)
 
 static enum result check_query(struct call *call)
 {
-    TRY(query_check(call, "since|limit|format|" FILTERS));
-    TRY(query_check_choice(call, "format", "json|jsonl|case"));
-    TRY(query_check_choice(call, "type", "request|operation|connect"));
-    TRY(query_check_choice(call, "write", "true|false"));
-    return query_check_choice(call, "problem", "true|false");
+    TRY(control_query_check(call, "since|limit|format|" FILTERS));
+    TRY(control_query_check_choice(call, "format", "json|jsonl|case"));
+    TRY(control_query_check_choice(call, "type", "request|operation|connect"));
+    TRY(control_query_check_choice(call, "write", "true|false"));
+    return control_query_check_choice(call, "problem", "true|false");
 }
 
 static enum result get_journal(struct call *call)
@@ -90,8 +90,8 @@ static enum result get_journal(struct call *call)
     long long limit = LLONG_MAX;
 
     TRY(check_query(call));
-    TRY(query_number(call, "since", &since));
-    TRY(query_number(call, "limit", &limit));
+    TRY(control_query_number(call, "since", &since));
+    TRY(control_query_number(call, "limit", &limit));
 
     /* What this very request settled belongs in the answer. */
     journal_commit(journal);

@@ -8,9 +8,11 @@
 
 static bool is_wanted(const struct call *call, const struct pool *pool)
 {
-    return query_covers(call, "cloud", pool->cloud) && query_covers(call, "cluster", pool->cluster) &&
-           query_covers(call, "name", pool->name) && query_covers(call, "machine", pool->machine) &&
-           query_covers(call, "state", pool->state);
+    return control_query_covers(call, "cloud", pool->cloud) &&
+           control_query_covers(call, "cluster", pool->cluster) &&
+           control_query_covers(call, "name", pool->name) &&
+           control_query_covers(call, "machine", pool->machine) &&
+           control_query_covers(call, "state", pool->state);
 }
 
 static cJSON *show(const struct pool *pool)
@@ -32,8 +34,8 @@ static enum result list_pools(struct call *call)
     long long limit = LLONG_MAX;
     long long total = 0;
 
-    TRY(query_check(call, "tenant|cloud|cluster|name|machine|state|limit"));
-    TRY(query_number(call, "limit", &limit));
+    TRY(control_query_check(call, "tenant|cloud|cluster|name|machine|state|limit"));
+    TRY(control_query_number(call, "limit", &limit));
     POOLS_EACH (pool, pools_list(call->emulator, control_tenant(call), "")) {
         if (is_wanted(call, pool) && total++ < limit)
             json_append(pools, show(pool));

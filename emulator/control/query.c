@@ -2,7 +2,7 @@
 
 #include "core/rules.h"
 
-enum result query_check(struct call *call, const char *known)
+enum result control_query_check(struct call *call, const char *known)
 {
     for (size_t i = 0; i < call->request->query.count; i++) {
         const char *name = call->request->query.items[i].name;
@@ -15,7 +15,7 @@ enum result query_check(struct call *call, const char *known)
     return OK;
 }
 
-enum result query_number(struct call *call, const char *name, long long *number)
+enum result control_query_number(struct call *call, const char *name, long long *number)
 {
     const char *text = call_query(call, name);
 
@@ -24,7 +24,7 @@ enum result query_number(struct call *call, const char *name, long long *number)
     return reject(call, "control.invalid", text_printf("'%s' must be a whole number from 0 up.", name));
 }
 
-enum result query_check_choice(struct call *call, const char *name, const char *choices)
+enum result control_query_check_choice(struct call *call, const char *name, const char *choices)
 {
     if (call_query(call, name) == NULL || text_among(call_query(call, name), choices))
         return OK;
@@ -32,7 +32,7 @@ enum result query_check_choice(struct call *call, const char *name, const char *
                   text_printf("'%s' must be one of %s.", name, text_replace(choices, "|", ", ")));
 }
 
-bool query_covers(const struct call *call, const char *name, const char *value)
+bool control_query_covers(const struct call *call, const char *name, const char *value)
 {
     const char *pattern = call_query(call, name);
 

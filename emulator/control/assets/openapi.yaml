@@ -297,7 +297,7 @@ paths:
         "201": {description: The fault., content: {application/json: {schema: {$ref: "#/components/schemas/ArmedFault"}}}}
         default: {$ref: "#/components/responses/Refusal"}
     delete:
-      operationId: ClearFaults
+      operationId: DeleteFaults
       summary: Remove the faults
       parameters: [{$ref: "#/components/parameters/tenant"}]
       responses:
@@ -306,7 +306,7 @@ paths:
 
   /faults/{id}:
     delete:
-      operationId: RemoveFault
+      operationId: DeleteFault
       summary: Remove one fault
       parameters: [{name: id, in: path, required: true, schema: {type: integer}, example: 1}]
       responses:
@@ -358,7 +358,7 @@ paths:
         "200": {$ref: "#/components/responses/Quota"}
         default: {$ref: "#/components/responses/Refusal"}
     delete:
-      operationId: ClearQuotas
+      operationId: DeleteQuotas
       summary: Lift the limits
       parameters: [{$ref: "#/components/parameters/tenant"}]
       responses:
