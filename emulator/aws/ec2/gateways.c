@@ -39,6 +39,8 @@ static enum result detach_gateway(struct call *call)
         return FAILED;
     if (!json_is(gateway, "Attachments.0.VpcId", vpc_id))
         return reject(call, "ec2.gateway.not-attached", ec2_id(GATEWAY, gateway), vpc_id);
+    if (json_find(ec2_where(call, "natgateway", "VpcId", vpc_id), "ConnectivityType", "public") != NULL)
+        TRY(violate(call, "ec2.gateway.has-addresses", vpc_id));
     json_set(gateway, "Attachments", json_new_array());
     ec2_blackhole_routes(call, vpc_id, "GatewayId", ec2_id(GATEWAY, gateway));
     return ec2_save(call, GATEWAY, gateway);
