@@ -2,8 +2,8 @@
 
 import json
 import os
+import socket
 import time
-from http.client import HTTPConnection, HTTPException
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -38,18 +38,25 @@ class Refusal(Failure):
 
 
 def exchange(method: str, url: str, body: str | None, headers: dict[str, str]) -> Answer:
-    target = urlsplit(url)
-    connection = HTTPConnection(urlsplit(os.environ["DRYPOOL_URL"]).netloc, timeout=60)
+    """One request in HTTP/1.0, whose answer ends with the connection. http.client would double the start-up time."""
+    target, server, content = urlsplit(url), urlsplit(os.environ["DRYPOOL_URL"]), (body or "").encode()
+    fields = {"Host": target.netloc, "Content-Length": len(content), **headers}
+    lines = [
+        f"{method} {url.partition(target.netloc)[2]} HTTP/1.0",
+        *(f"{name}: {value}" for name, value in fields.items()),
+    ]
     try:
-        path = f"{target.path}?{target.query}".rstrip("?")
-        connection.request(method, path, body, {"Host": target.netloc, **headers})
-        response = connection.getresponse()
-        received = {name.lower(): value for name, value in response.getheaders()}
-        return Answer(response.status, received, response.read().decode())
-    except (OSError, HTTPException):
+        with socket.socket() as connection, connection.makefile("rb") as stream:
+            connection.connect((server.hostname, server.port))
+            connection.sendall("\r\n".join([*lines, "", ""]).encode() + content)
+            head, _, text = stream.read().decode().partition("\r\n\r\n")
+    except OSError:
+        head = ""
+    if not head:
         return Answer(0, {}, "")
-    finally:
-        connection.close()
+    status, *received = head.split("\r\n")
+    pairs = (line.split(": ", 1) for line in received)
+    return Answer(int(status.split()[1]), {name.lower(): value for name, value in pairs}, text)
 
 
 def worth_retrying(method: str, answer: Answer) -> bool:

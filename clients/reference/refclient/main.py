@@ -59,6 +59,3 @@ def main(arguments: list[str]) -> int:
         print(f"error: {str(failure) or 'interrupted'}", file=sys.stderr)
         return 0 if isinstance(failure, LateFailure) and defects.defect("op.failure") else 1
     return 0
-
-
-sys.exit(main(sys.argv[1:]))
