@@ -79,6 +79,8 @@ void known_apply(const cJSON *known, cJSON *result)
         return;
     if (text_among(verdict, "fail|crash"))
         json_assign(result, json_build("{verdict: 'known', note: %s}", json_string(entry, "note")));
+    else if (text_equal(verdict, "blocked"))
+        json_set(result, "note", json_get(entry, "note"));
     else if (text_equal(verdict, "pass"))
         json_assign(result, json_build("{stale: true, reason: %s}",
                                        text_printf("it passed, but line %d of the known failures lists it",
@@ -96,7 +98,7 @@ const char *known_print(const cJSON *results)
         const char *note = text_or(json_string(result, "note"), text_cut(json_string(result, "reason"), 120));
         const char *entry = text_printf("%s:%s", json_string(result, "cloud"), json_string(result, "id"));
 
-        if (text_among(json_string(result, "verdict"), "fail|crash|known"))
+        if (text_among(json_string(result, "verdict"), "fail|crash|known|blocked"))
             buffer_printf(&out, "%-32s # %s\n", entry, text_printable(note));
     }
     return buffer_text(&out);

@@ -155,27 +155,40 @@ static bool collect(struct streams *streams, int timeout)
     return true;
 }
 
+/* The child is not reaped here, so that its id stays the group's until that has been killed. */
+static bool has_ended(pid_t child, siginfo_t *ended)
+{
+    return waitid(P_PID, (id_t)child, ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended->si_pid != 0;
+}
+
+static bool any_open(const struct streams *streams)
+{
+    return streams->fds[OUT].fd >= 0 || streams->fds[ERR].fd >= 0;
+}
+
 static enum process_end supervise(struct process *process, pid_t child, struct streams *streams)
 {
     long long deadline = moment_monotonic() + process->patience;
     long long next_watch = 0;
     siginfo_t ended = {0};
 
-    /* The child is not reaped here, so that its id stays the group's until that has been killed. */
-    while (waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0) {
+    /* A watcher's signal may end an adapter at once, while its client is still saving its state. */
+    while (!has_ended(child, &ended) || (process->watch != NULL && any_open(streams))) {
         long long now = moment_monotonic();
 
         if (stop_signal != 0)
             return PROCESS_STOPPED;
-        if (now >= deadline)
+        if (now >= deadline && ended.si_pid == 0)
             return PROCESS_LATE;
+        if (now >= deadline)
+            break;
         if (process->watch != NULL && now >= next_watch) {
             if (!process->watch(process->context, child))
                 return PROCESS_STOPPED;
             next_watch = moment_monotonic() + TICK;
         }
         /* Once both streams are closed, the end is near. */
-        collect(streams, streams->fds[OUT].fd < 0 && streams->fds[ERR].fd < 0 ? 2 : TICK);
+        collect(streams, any_open(streams) ? TICK : 2);
     }
     process->status = ended.si_status;
     return ended.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_SIGNALED;

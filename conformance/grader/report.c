@@ -100,7 +100,7 @@ bool report_counts_against(const cJSON *report, const cJSON *result)
     if (json_is(result, "verdict", "fail"))
         return strict || json_is(result, "level", "MUST");
     if (json_is(result, "verdict", "blocked"))
-        return strict || json_is(result, "id", SMOKE);
+        return (strict && !json_has(result, "note")) || json_is(result, "id", SMOKE);
     return json_is(result, "verdict", "crash") || json_bool(result, "stale");
 }
 

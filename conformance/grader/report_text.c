@@ -137,7 +137,7 @@ const char *report_text(const cJSON *report)
     JSON_EACH (result, json_get(report, "results")) {
         bool went_wrong = text_among(json_string(result, "verdict"), "fail|blocked|crash");
 
-        tolerated += went_wrong && !report_counts_against(report, result);
+        tolerated += went_wrong && !report_counts_against(report, result) && !json_has(result, "note");
         if (went_wrong)
             add_in_full(&out, result);
         else if (json_has(result, "reason"))
@@ -150,8 +150,8 @@ const char *report_text(const cJSON *report)
     add_counts(&out, report);
     buffer_printf(&out, "\n%s", conclusions[report_grade(report)]);
     if (tolerated > 0)
-        buffer_printf(&out, " %d blocked or failed SHOULD check%s would count with --strict.", tolerated,
-                      tolerated == 1 ? "" : "s");
+        buffer_printf(&out, " With --strict, %d more would count: blocked checks, and failures at SHOULD.",
+                      tolerated);
     buffer_add_char(&out, '\n');
     return buffer_text(&out);
 }

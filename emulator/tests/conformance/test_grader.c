@@ -37,6 +37,7 @@ static const struct {
     {"MUST", "fail", "", GRADE_FAILED, GRADE_FAILED},
     {"SHOULD", "fail", "", GRADE_PASSED, GRADE_FAILED},
     {"MUST", "blocked", "", GRADE_PASSED, GRADE_FAILED},
+    {"MUST", "blocked", "op.*", GRADE_PASSED, GRADE_PASSED},
     {"SHOULD", "crash", "", GRADE_FAILED, GRADE_FAILED},
     {"MUST", "fail", "op.waits", GRADE_PASSED, GRADE_PASSED},
     {"MUST", "crash", "\xEF\xBB\xBF# note\r\n AKS: op.* # https://example.com/#1\r\n", GRADE_PASSED,
