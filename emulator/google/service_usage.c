@@ -44,6 +44,8 @@ static enum result reply_done(struct call *call, const char *type, const cJSON *
 
 static enum result get_service(struct call *call)
 {
+    if (regex_matches(call->tenant, "^0+$"))
+        return reject(call, "google.service.project-zero", call->tenant);
     return call_reply(call, 200, describe(call, call_parameter(call, "service")));
 }
 

@@ -81,6 +81,14 @@ static enum result aggregate_resources(struct call *call)
                                     collection->name, all_shown(call, NULL));
 }
 
+/* Only reservations of dense capacity have blocks, and drypool makes none. */
+static enum result list_blocks(struct call *call)
+{
+    if (find_named(call) == NULL)
+        return FAILED;
+    return compute_reply_list(call, "compute#reservationBlock", json_new_array());
+}
+
 static enum result start(struct call *call, const char *type, const char *kind, const cJSON *resource,
                          const cJSON *old)
 {
@@ -286,6 +294,8 @@ const struct route compute_resource_routes[] = {
     STORED("reservations", COMPUTE_ZONE "/reservations", reservations),
     AGGREGATED("reservations", reservations),
     SETTER("reservations", COMPUTE_ZONE "/reservations", "resize", reservations),
+    ROUTE("reservationBlocks.list", "GET", COMPUTE_ZONE "/reservations/{name}/reservationBlocks", list_blocks,
+          reservations),
 
     STORED("instanceTemplates", COMPUTE_GLOBAL "/instanceTemplates", instance_templates),
     AGGREGATED("instanceTemplates", instance_templates),
