@@ -35,7 +35,11 @@ def aws_query(server, service, element, **form):
 
 
 def aws_role(server, name, principal, *policies):
-    statement = {"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": f"{principal}.amazonaws.com"}}
+    statement = {
+        "Effect": "Allow",
+        "Action": "sts:AssumeRole",
+        "Principal": {"Service": f"{principal}.amazonaws.com"},
+    }
     trust = json.dumps({"Version": "2012-10-17", "Statement": [statement]})
     arn = aws_query(server, "iam", "Arn", Action="CreateRole", RoleName=name, AssumeRolePolicyDocument=trust)
     for policy in policies:
@@ -51,7 +55,12 @@ def make_aks(server):
         "identity": {"type": "SystemAssigned"},
         "properties": {"dnsPrefix": "serving", "agentPoolProfiles": [system]},
     }
-    pool = {"count": 2, "vmSize": "Standard_ND96asr_v4", "gpuInstanceProfile": "MIG1g", "nodeLabels": {"team": "ml"}}
+    pool = {
+        "count": 2,
+        "vmSize": "Standard_ND96asr_v4",
+        "gpuInstanceProfile": "MIG1g",
+        "nodeLabels": {"team": "ml"},
+    }
     send(server, "PUT", f"{GROUP}?api-version=2023-07-01", {"location": "eastus"})
     send(server, "PUT", AKS + AKS_VERSION, cluster)
     send(server, "PUT", f"{AKS}/agentPools/a100{AKS_VERSION}", {"properties": pool})
@@ -60,7 +69,15 @@ def make_aks(server):
 def make_eks(server):
     vpc = aws_query(server, "ec2", "vpcId", Action="CreateVpc", CidrBlock="10.0.0.0/16")
     subnets = [
-        aws_query(server, "ec2", "subnetId", Action="CreateSubnet", VpcId=vpc, CidrBlock=block, AvailabilityZone=zone)
+        aws_query(
+            server,
+            "ec2",
+            "subnetId",
+            Action="CreateSubnet",
+            VpcId=vpc,
+            CidrBlock=block,
+            AvailabilityZone=zone,
+        )
         for block, zone in [("10.0.0.0/20", "us-west-2a"), ("10.0.16.0/20", "us-west-2c")]
     ]
     cluster_role = aws_role(server, "cluster", "eks", "AmazonEKSClusterPolicy")
@@ -87,13 +104,20 @@ def gke_pool(name, machine, count=1, gpu=None, **more):
 
 def make_gke(server):
     driver = {"gpuDriverInstallationConfig": {"gpuDriverVersion": "DEFAULT"}}
-    h100 = {"acceleratorType": "nvidia-h100-80gb", "acceleratorCount": 8, "gpuPartitionSize": "3g.40gb", **driver}
+    h100 = {
+        "acceleratorType": "nvidia-h100-80gb",
+        "acceleratorCount": 8,
+        "gpuPartitionSize": "3g.40gb",
+        **driver,
+    }
     sharing = {"gpuSharingStrategy": "TIME_SHARING", "maxSharedClientsPerGpu": 4}
     l4 = {"acceleratorType": "nvidia-l4", "acceleratorCount": 2, "gpuSharingConfig": sharing, **driver}
     send(server, "POST", GKE, {"cluster": {"name": "research", "initialNodeCount": 1}})
     for pool in [
         gke_pool("h100", "a3-highgpu-8g", 1, h100),
-        gke_pool("tpu-v5p", "ct5p-hightpu-4t", 8, placementPolicy={"type": "COMPACT", "tpuTopology": "2x4x4"}),
+        gke_pool(
+            "tpu-v5p", "ct5p-hightpu-4t", 8, placementPolicy={"type": "COMPACT", "tpuTopology": "2x4x4"}
+        ),
         gke_pool("shared-l4", "g2-standard-24", 3, l4),
     ]:
         send(server, "POST", f"{GKE}/research/nodePools", pool)

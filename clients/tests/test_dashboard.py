@@ -32,7 +32,9 @@ def open_page(browser):
         page = context.new_page()
         page.on("pageerror", lambda error: complaints.append(error))
         page.on("console", lambda message: "status of 401" in message.text or complaints.append(message.text))
-        page.on("request", lambda request: request.url.startswith(server.url) or complaints.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith(server.url) or complaints.append(request.url)
+        )
         page.goto(f"{server.url}/_drypool/")
         return page
 
@@ -53,7 +55,9 @@ def photograph(page, name):
 
 def ask_for_mig_on_an_l4(server):
     gpu = {"acceleratorType": "nvidia-l4", "acceleratorCount": 1, "gpuPartitionSize": "1g.5gb"}
-    answer = server.request("POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("l4", "g2-standard-4", 1, gpu))
+    answer = server.request(
+        "POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("l4", "g2-standard-4", 1, gpu)
+    )
     return answer.headers["X-Drypool-Rule"]
 
 
@@ -70,7 +74,9 @@ def test_pools_show_their_hardware_cost_and_nodes(server, open_page):
     expect(card(page, "h100").locator(".spare")).to_have_count(8)
     expect(card(page, "tpu-v5p").locator(".device")).to_have_count(2 * 4 * 4)
     expect(card(page, "shared-l4").locator(".share")).to_have_count(2 * 3)
-    expect(page.locator("#totals")).to_contain_text(f"${server.control('GET', 'cost')['usd_per_hour']:,.2f}/h")
+    expect(page.locator("#totals")).to_contain_text(
+        f"${server.control('GET', 'cost')['usd_per_hour']:,.2f}/h"
+    )
     photograph(page, "dashboard")
     page.emulate_media(color_scheme="dark")
     photograph(page, "dark")
@@ -83,7 +89,9 @@ def test_pools_show_their_hardware_cost_and_nodes(server, open_page):
     page.get_by_role("button", name="Close").click()
 
     page.set_viewport_size({"width": 390, "height": 800})
-    assert page.locator("body").bounding_box()["width"] == page.evaluate("document.documentElement.scrollWidth")
+    assert page.locator("body").bounding_box()["width"] == page.evaluate(
+        "document.documentElement.scrollWidth"
+    )
     photograph(page, "narrow")
     page.get_by_label("Filter pools by name").fill("100")
     expect(page.locator(".pool h4")).to_have_text(["a100", "h100"])

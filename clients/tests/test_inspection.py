@@ -13,7 +13,9 @@ def ask(server, *arguments, **options):
 
 def test_the_journal_prints_as_a_table_and_as_json_lines(server):
     fleet.make_fleet(server)
-    refused = server.request("POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("typo", "n2-standard-7"))
+    refused = server.request(
+        "POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("typo", "n2-standard-7")
+    )
 
     heading, row = ask(server, "journal", "--problem", "--cloud", "gke").stdout.splitlines()
     assert heading.startswith("SEQ")
@@ -36,7 +38,10 @@ def test_an_exported_case_replays_on_another_server_and_notices_a_difference(ser
     rule = server.request("POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("typo", "n2-standard-7"))
     server.control("PUT", "clock", {"mode": "manual"})
     fleet.send(server, "DELETE", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}")
-    assert server.request("PUT", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}", {"properties": {}}).status == 409
+    assert (
+        server.request("PUT", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}", {"properties": {}}).status
+        == 409
+    )
     server.control("PUT", "clock", {"mode": "instant"})
     assert server.request("GET", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}").status == 404
     file = tmp_path / "case.json"
@@ -63,7 +68,11 @@ def test_cost_is_labelled_an_estimate_and_names_a_missing_price(serve):
 
 
 def test_a_snapshot_moves_a_state_to_another_server(serve, tmp_path):
-    source, target, file = serve("--as-of", "2026-11-01"), serve("--state", tmp_path / "state"), tmp_path / "bug.json"
+    source, target, file = (
+        serve("--as-of", "2026-11-01"),
+        serve("--state", tmp_path / "state"),
+        tmp_path / "bug.json",
+    )
     fleet.make_fleet(source)
     ask(source, "snapshot", "save", file)
 
@@ -76,7 +85,11 @@ def test_a_snapshot_moves_a_state_to_another_server(serve, tmp_path):
 
 def test_a_snapshot_may_be_larger_than_other_bodies(server):
     for number in range(6):
-        server.request("PUT", f"{fleet.GROUP}{number}?api-version=2023-07-01", {"location": "eastus", "managedBy": "x" * 2**20})
+        server.request(
+            "PUT",
+            f"{fleet.GROUP}{number}?api-version=2023-07-01",
+            {"location": "eastus", "managedBy": "x" * 2**20},
+        )
     snapshot = ask(server, "snapshot", "save", "-").stdout
     assert len(snapshot) > 4 * 2**20
 
@@ -86,7 +99,8 @@ def test_a_snapshot_may_be_larger_than_other_bodies(server):
 
 
 @pytest.mark.parametrize(
-    "content, cause", [(None, "No such file"), (b"", "is not JSON"), (b"\x1f\x8b\x00", "not text"), (b"{}", "not a drypool")]
+    "content, cause",
+    [(None, "No such file"), (b"", "is not JSON"), (b"\x1f\x8b\x00", "not text"), (b"{}", "not a drypool")],
 )
 def test_a_bad_snapshot_file_is_named_with_the_cause(server, tmp_path, content, cause):
     if content is not None:

@@ -60,7 +60,9 @@ class Described:
             self.validate(body, content["application/json"]["schema"])
 
         answer = self.server.request(method.upper(), f"/_drypool{path}{query}", body)
-        response = self.resolve(operation["responses"].get(str(answer.status)) or operation["responses"]["default"])
+        response = self.resolve(
+            operation["responses"].get(str(answer.status)) or operation["responses"]["default"]
+        )
         media_type = answer.headers.get_content_type()
         schema = (response["content"].get(media_type) or response["content"]["*/*"])["schema"]
         self.validate(answer.json if media_type == "application/json" else answer.text, schema)
