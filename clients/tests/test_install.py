@@ -40,7 +40,7 @@ def test_the_man_page_has_every_command_and_option(prefix):
     assert ("snapshot", "save") in commands()
     for words, options in commands().items():
         (section,) = [text for text in sections if re.match(rf"drypool {' '.join(words)}\s", text)]
-        assert [option for option in options if f" {option} " not in section] == []
+        assert [option for option in options if option not in section.split()] == []
 
 
 def complete_in_bash(prefix, line):
