@@ -11,6 +11,7 @@ enum {
     EXIT_REPORTED = 1,
     EXIT_INEXPRESSIBLE = 3,
     SHOWN_OUTPUT = 3000,
+    SHOWN_LINES = 20,
 };
 
 static struct process adapter_process(const struct bed *bed, const char *verb, const cJSON *input,
@@ -43,6 +44,8 @@ static const char *excerpt(const char *output)
     size_t size = strlen(plain);
     struct strings lines = strings_split(plain + (size > SHOWN_OUTPUT ? size - SHOWN_OUTPUT : 0), '\n');
 
+    if (lines.count > SHOWN_LINES)
+        lines = (struct strings){lines.items + lines.count - SHOWN_LINES, SHOWN_LINES};
     for (size_t i = 0; i < lines.count; i++)
         lines.items[i] = text_printable(text_replace(text_replace(lines.items[i], "\t", "    "), "\r", ""));
     return strings_join(lines, "\n");
