@@ -91,7 +91,18 @@ static void complete_daemon_set(struct site *site, cJSON *object, UNUSED const c
 static void complete_job(struct site *site, cJSON *object, const cJSON *old)
 {
     const char *made = json_string(object, "metadata.creationTimestamp");
+    const char *name = json_string(object, "metadata.name");
+    const char *uid = json_string(object, "metadata.uid");
 
+    if (!json_bool(object, "spec.manualSelector")) {
+        json_fill(
+            object,
+            json_build("{spec: {selector: {matchLabels: {'batch.kubernetes.io/controller-uid': %s}}}}", uid));
+        json_fill(json_object_at(object, "spec.template.metadata.labels"),
+                  json_build("{'batch.kubernetes.io/controller-uid': %s, 'batch.kubernetes.io/job-name': %s, "
+                             "'controller-uid': %s, 'job-name': %s}",
+                             uid, name, uid, name));
+    }
     json_set(object, "status",
              json_build("{succeeded: %d, startTime: %s, completionTime: %s}",
                         json_int(object, "spec.completions", 1), made, made));
