@@ -1,0 +1,190 @@
+"""Measures drypool beside moto and prints a Markdown table. A missed goal is reported, and is no failure."""
+
+import argparse
+import os
+import re
+import resource
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import servers
+from .clouds import CLOUDS, Eks
+from .servers import DRYPOOL, ENVIRONMENT, READERS, ROOT, Request, Server
+
+READS = 5000
+MOTO_READS = 300
+MOTO_GROUPS = 50
+POOLS = 1000
+MANY_POOLS = 10_000
+SAMPLE = 250  # The creates that are measured at each of those sizes.
+LAUNCHES = 5
+EXECS = 21
+
+LIST_CLUSTERS = Request("GET", Eks.clusters)
+
+
+@dataclass
+class Row:
+    measure: str
+    figure: str
+    beside: str = ""
+    goal: str = ""
+    met: bool | None = None
+
+    def __str__(self) -> str:
+        verdict = {None: "", True: "met", False: "**missed**"}[self.met]
+        return f"| {self.measure} | {self.figure} | {self.beside} | {self.goal} | {verdict} |"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e6:,.0f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.1f} ms"
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB"
+
+
+def against_moto(
+    measure: str, ours: float, theirs: float, goal: int, unit: Callable[[float], str] = duration
+) -> Row:
+    beside = f"moto {unit(theirs)}: {theirs / ours:,.0f} times"
+    return Row(measure, unit(ours), beside, f"{goal} times", theirs / ours >= goal)
+
+
+def requests(_clouds: list[str]) -> Iterator[Row]:
+    """CPU and memory on the same EKS requests, beside moto and the ceiling."""
+    with servers.ceiling() as server:
+        yield Row(
+            "CPU per constant answer from libmicrohttpd",
+            duration(server.cpu_per_request([LIST_CLUSTERS] * READS, READERS)),
+        )
+
+    def measure(server: Server, groups: int, reads: int) -> tuple[float, float, int]:
+        eks = Eks(server)
+        eks.grow(1)  # The first one loads code and catalogs.
+        return eks.grow(groups - 1), eks.read(reads), server.peak_bytes()
+
+    with servers.moto() as server:
+        their_create, their_read, their_peak = measure(server, MOTO_GROUPS, MOTO_READS)
+    with servers.drypool() as server:
+        create, read, peak = measure(server, POOLS, READS)
+    yield against_moto("CPU per DescribeNodegroup", read, their_read, 60)
+    yield against_moto("CPU per CreateNodegroup", create, their_create, 100)
+    yield against_moto(
+        f"peak memory with {POOLS:,} groups (moto: {MOTO_GROUPS})", peak, their_peak, 10, megabytes
+    )
+
+
+def first_answer(start: Callable[[], AbstractContextManager[Server]]) -> float:
+    with start() as server:
+        server.send(LIST_CLUSTERS)
+        return time.perf_counter() - server.launched
+
+
+def empty_exec() -> float:
+    started = time.perf_counter()
+    subprocess.run(
+        [DRYPOOL, "exec", "--ephemeral", "--", "true"], env=ENVIRONMENT, capture_output=True, check=True
+    )
+    return time.perf_counter() - started
+
+
+def launch(_clouds: list[str]) -> Iterator[Row]:
+    """Medians by the wall clock, so these need an idle machine."""
+    ours, theirs = (
+        statistics.median(first_answer(start) for _ in range(LAUNCHES))
+        for start in (servers.drypool, servers.moto)
+    )
+    yield against_moto("launch to first answer", ours, theirs, 20)
+    seconds = statistics.median(empty_exec() for _ in range(EXECS))
+    yield Row("`drypool exec --ephemeral -- true`", duration(seconds), "", "50 ms", seconds <= 0.05)
+
+
+def scale(clouds: list[str]) -> Iterator[Row]:
+    """Reads and creates in one tenant, as it grows."""
+    for name in clouds:
+        costs = []
+        with servers.drypool() as server:
+            cloud = CLOUDS[name](server)
+            for size in (POOLS, MANY_POOLS):
+                cloud.grow(size - SAMPLE - cloud.pools)
+                costs.append({"create": cloud.grow(SAMPLE), "read": cloud.read(READS)})
+        for verb in ("read", "create"):
+            few, many = costs[0][verb], costs[1][verb]
+            beside = f"with {MANY_POOLS:,}: {duration(many)}, {many / few:.2f} times"
+            yield Row(
+                f"{name.upper()}: CPU per {verb} with {POOLS:,} pools",
+                duration(few),
+                beside,
+                "1.5 times",
+                many / few <= 1.5,
+            )
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def terraform(clouds: list[str]) -> Iterator[Row]:
+    """The server's share of all the CPU time of each Terraform example's life."""
+    for name in clouds:
+        with servers.drypool() as server:
+            before = children_cpu()
+            subprocess.run(
+                [DRYPOOL, "exec", "--", ROOT / "clients/terraform/examples/lifecycle", name],
+                env={**ENVIRONMENT, "DRYPOOL_URL": f"http://127.0.0.1:{server.port}"},
+                stdout=subprocess.DEVNULL,
+                check=True,
+                timeout=1800,
+            )
+            client, ours = children_cpu() - before, server.cpu_seconds()
+        share = ours / (ours + client)
+        beside = f"{duration(ours)} beside the client's {client:.1f} s"
+        yield Row(
+            f"{name.upper()}: share of the CPU in the Terraform example",
+            f"{share:.2%}",
+            beside,
+            "under 2%",
+            share < 0.02,
+        )
+
+
+PARTS = {part.__name__: part for part in (requests, launch, scale, terraform)}
+
+
+def machine() -> str:
+    model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{os.cpu_count()} cores of {model[0] if model else os.uname().machine}, load {os.getloadavg()[0]:.1f} at the start."
+
+
+def main() -> None:
+    parts = "\n".join(f"  {name:10} {part.__doc__}" for name, part in PARTS.items())
+    parser = argparse.ArgumentParser(
+        "scripts/bench",
+        description=__doc__,
+        epilog=f"parts:\n{parts}",
+        formatter_class=argparse.RawTextHelpFormatter,
+    )
+    parser.add_argument(
+        "--only", action="append", choices=PARTS, metavar="PART", help="run this part; repeatable"
+    )
+    parser.add_argument(
+        "--cloud", action="append", choices=CLOUDS, help="limit scale and terraform to this cloud"
+    )
+    arguments = parser.parse_args()
+    if not Path(DRYPOOL).exists():
+        parser.error(f"{DRYPOOL} is not built")
+
+    print(f"{machine()}\n\n| measure | figure | beside | goal | verdict |\n| --- | --- | --- | --- | --- |")
+    for name in arguments.only or PARTS:
+        for row in PARTS[name](arguments.cloud or list(CLOUDS)):
+            print(row, flush=True)
+
+
+main()
