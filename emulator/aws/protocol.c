@@ -14,6 +14,7 @@ const struct dialect aws_query_dialect[] = {
     {"request.malformed", 400, "MalformedQueryString"},
     {"request.wrong-type", 400, "ValidationError"},
     {"aws.parameter.missing", 400, "ValidationError"},
+    {"aws.tags.too-many", 409, "LimitExceeded"},
     {0},
 };
 
@@ -22,6 +23,7 @@ const struct dialect aws_json_dialect[] = {
     {"request.malformed", 400, "SerializationException"},
     {"request.wrong-type", 400, "SerializationException"},
     {"aws.parameter.missing", 400, "ValidationException"},
+    {"aws.tags.too-many", 400, "LimitExceededException"},
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include "aws/issuer.h"
 #include "aws/protocol.h"
 #include "base/regex.h"
+#include "wire/fixture.h"
 
 /* Names the action with its service, since the host may not show it. */
 static enum result read_other_action(struct call *call)
@@ -16,11 +17,18 @@ static enum result read_other_action(struct call *call)
     return OK;
 }
 
+/* With or without credentials, the answer is that drypool lacks the service. */
+static enum result admit_anyone(struct call *call)
+{
+    return aws_scope_of(call->request).key != NULL ? aws_admit(call) : OK;
+}
+
 const struct service aws_other_json_service = {
     .name = "aws",
     .cloud = &aws_cloud,
     .routes = no_routes,
     .read_action = read_other_action,
+    .admit = admit_anyone,
     .render_problem = aws_json_render_problem,
 };
 
@@ -29,6 +37,7 @@ const struct service aws_other_query_service = {
     .cloud = &aws_cloud,
     .routes = no_routes,
     .read_action = read_other_action,
+    .admit = admit_anyone,
     .render_problem = aws_query_render_problem,
 };
 
@@ -36,6 +45,7 @@ const struct service aws_other_xml_service = {
     .name = "s3",
     .cloud = &aws_cloud,
     .routes = no_routes,
+    .admit = admit_anyone,
     .render_problem = aws_s3_render_problem,
 };
 
@@ -48,11 +58,22 @@ static const char *name_in_host(const char *host)
     return text_replace(text_head(host, '.'), "-fips", "");
 }
 
+/* An unsigned request to drypool's own address shows its service only by the API's version or target. */
+static const char *name_of_unsigned(const struct request *request)
+{
+    const char *target = text_head(request_header(request, "X-Amz-Target"), '.');
+    const char *mark = text_or(target, regex_capture(request->body, "(?:^|&)Version=([0-9-]{10})(?:&|$)"));
+
+    if (text_equal(strings_at(request->segments, 0), "clusters"))
+        return "eks";
+    return json_string(json_member(fixture("aws/services/marks"), mark), "");
+}
+
 const struct service *aws_select(const struct request *request, bool by_host)
 {
     const char *name = by_host ? name_in_host(request->host) : aws_scope_of(request).service;
 
-    if (name == NULL)
+    if (name == NULL && (name = name_of_unsigned(request)) == NULL)
         return NULL;
     if (text_equal(name, "s3"))
         return &aws_other_xml_service;
