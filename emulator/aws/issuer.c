@@ -27,8 +27,9 @@ static enum result get_keys(struct call *call)
     return call_reply(call, 200, json_build("{keys: []}"));
 }
 
-/* Terraform's tls_certificate fetches the issuer's own URL through a proxy, only to see the certificates. */
+/* Terraform's tls_certificate asks for the issuer's own URL, only to see the certificates. */
 static const struct route routes[] = {
+    {"HeadIssuer", "HEAD", "/id/{id}", get_configuration, ROUTE_PUBLIC},
     {"GetIssuer", "GET", "/id/{id}", get_configuration, ROUTE_PUBLIC},
     {"GetOpenIDConfiguration", "GET", "/id/{id}/.well-known/openid-configuration", get_configuration,
      ROUTE_PUBLIC},

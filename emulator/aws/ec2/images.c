@@ -48,7 +48,14 @@ static enum result describe_images(struct call *call)
     return ec2_reply_matches(call, items);
 }
 
+/* Terraform asks this of every image that it finds. Nothing here has such data. */
+static enum result get_uefi_data(struct call *call)
+{
+    return ec2_reply(call, "InstanceId", json_get(call->body, "InstanceId"));
+}
+
 const struct route ec2_image_routes[] = {
     {"DescribeImages", "POST", NULL, describe_images, ROUTE_READ, .data = "image"},
+    {"GetInstanceUefiData", "POST", NULL, get_uefi_data, ROUTE_READ},
     {0},
 };
