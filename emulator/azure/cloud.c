@@ -1,23 +1,42 @@
 #include "azure/cloud.h"
 
+#include "azure/aks/aks.h"
 #include "core/dispatch.h"
 
-static const struct service other = {
+/* Graph, storage and whatever else lives under Azure's domains. */
+static const struct service other_service = {
     .name = "azure",
     .cloud = &azure_cloud,
     .routes = no_routes,
+    .dialect = (const struct dialect[]){{"request.not-imitated", 501}, {0}},
     .render_problem = render_plain_problem,
 };
 
-static const struct service *select_service(UNUSED const struct request *request, bool by_host)
+static const struct service *select_service(const struct request *request, bool by_host)
 {
-    return by_host ? &other : NULL;
+    const char *first = text_lower(strings_at(request->segments, 0));
+
+    if (by_host) {
+        if (text_equal(request->host, "management.azure.com"))
+            return &arm_service;
+        return text_among(request->host, "login.microsoftonline.com|login.windows.net") ? &login_service
+                                                                                        : &other_service;
+    }
+    if (text_among(first, "subscriptions|providers|tenants|metadata"))
+        return &arm_service;
+    if (text_among(first, "adfs|common") || text_among(strings_at(request->segments, 1), "oauth2|v2.0"))
+        return &login_service;
+    return NULL;
 }
 
 const struct cloud azure_cloud = {
     .name = "aks",
     .domains = (const char *const[]){"azure.com", "microsoftonline.com", "windows.net", "azmk8s.io",
                                      "graph.microsoft.com", NULL},
-    .services = (const struct service *const[]){&other, NULL},
+    .services = (const struct service *const[]){&arm_service, &login_service, &other_service, NULL},
+    .operation_kinds = (const struct operation_kind *const[]){aks_operations, arm_group_operations, NULL},
     .select = select_service,
+    .describe_node = aks_describe_node,
+    .resize_pool = aks_resize_pool,
+    .remove_pool = aks_remove_pool,
 };

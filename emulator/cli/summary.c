@@ -14,9 +14,9 @@ const cJSON *summary_begin(struct client *client)
     cJSON *summary = client_control(client, "GET", "summary", NULL);
 
     return json_build("{last_seq: %lld, cost: %p, pools: %p, faults: %p}", json_long(summary, "last_seq", 0),
-                      (void *)client_control(client, "GET", "cost", NULL),
-                      (void *)json_get(client_control(client, "GET", "pools", NULL), "pools"),
-                      (void *)json_get(client_control(client, "GET", "faults", NULL), "faults"));
+                      client_control(client, "GET", "cost", NULL),
+                      json_get(client_control(client, "GET", "pools", NULL), "pools"),
+                      json_get(client_control(client, "GET", "faults", NULL), "faults"));
 }
 
 static const char *plural(int count, const char *noun)

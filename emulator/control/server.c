@@ -32,7 +32,7 @@ static enum result get_environment(struct call *call)
         json_assign(variables, fixture("environment/set_while_instant"));
     return call_reply(call, 200,
                       json_build("{url: %s, clock: %s, ca_pem: %s, variables: %p}", url, clock_of(call)->mode,
-                                 call->emulator->ca_pem, (void *)variables));
+                                 call->emulator->ca_pem, variables));
 }
 
 static enum result get_summary(struct call *call)

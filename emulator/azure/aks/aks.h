@@ -1,0 +1,113 @@
+/*
+ * Azure Kubernetes Service. A cluster's document has no agentPoolProfiles: each pool is a document of its
+ * own, and answers put them together. As on Azure, a write shows in the document at once, while it is being
+ * applied.
+ */
+#pragma once
+
+#include "azure/arm.h"
+#include "core/node.h"
+
+#define AKS_CLUSTER_KIND "aks.cluster"
+#define AKS_POOL_KIND "aks.pool"
+
+#define AKS_PROVIDER "Microsoft.ContainerService"
+#define AKS_CLUSTERS ARM_GROUP "/providers/" AKS_PROVIDER "/managedClusters"
+#define AKS_CLUSTER AKS_CLUSTERS "/{cluster}"
+#define AKS_POOL AKS_CLUSTER "/agentPools/{pool}"
+
+extern const struct route aks_cluster_routes[];
+extern const struct route aks_cluster_action_routes[];
+extern const struct route aks_pool_routes[];
+extern const struct route aks_pool_action_routes[];
+extern const struct route aks_version_routes[];
+extern const struct route aks_scale_set_routes[];
+extern const struct operation_kind aks_operations[];
+
+/* documents.c */
+
+/* The key of a cluster's or pool's document, which is also the id of its neutral view. */
+NEVER_NULL const char *aks_key(const cJSON *document);
+NEVER_NULL const char *aks_pool_key(const cJSON *cluster, const char *name);
+
+/* What the path names, or else a 404. aks_find_cluster() gives NULL instead, if the group exists. */
+MUST_CHECK enum result aks_find_cluster(struct call *call, cJSON **cluster);
+MUST_CHECK enum result aks_load_cluster(struct call *call, cJSON **cluster);
+MUST_CHECK enum result aks_load_pool(struct call *call, cJSON **cluster, cJSON **pool);
+
+NEVER_NULL cJSON *aks_list_pools(struct call *call, const cJSON *cluster);
+
+/* The cluster as an answer shows it, with its pools. */
+NEVER_NULL cJSON *aks_present_cluster(struct call *call, const cJSON *cluster);
+
+void aks_save_cluster(struct call *call, const cJSON *cluster);
+void aks_cluster_remove(struct call *call, const cJSON *cluster);
+void aks_remove_pool(struct call *call, struct pool *view);
+
+/* Honours If-Match and If-None-Match. `etag` is NULL if the resource does not exist. */
+MUST_CHECK enum result aks_check_preconditions(struct call *call, const char *etag);
+
+/* A pool's size and node count, which a VirtualMachines pool keeps in a profile of its own. */
+bool aks_is_vm_pool(const cJSON *properties);
+const char *aks_pool_size(const cJSON *properties);
+int aks_pool_count(const cJSON *properties);
+void aks_set_pool_count(cJSON *properties, int count);
+bool aks_is_stopped(const cJSON *document);
+
+/* operations.c */
+
+/* Refuses if an operation is in the way of a write to the pool `pool_key`, or with NULL to the cluster. */
+MUST_CHECK enum result aks_check_idle(struct call *call, const cJSON *cluster, const char *pool_key);
+
+/*
+ * Stores the pool in a transient `state`, with a new ETag, and brings its instances in line. Refuses if quota
+ * is short. A shortage that Azure finds only later sets `*failure`, unless that is already set.
+ */
+MUST_CHECK enum result aks_begin_pool_change(struct call *call, const cJSON *cluster, cJSON *pool,
+                                             const char *state, struct problem **failure);
+
+struct aks_work {
+    const char *verb; /* "create", "update", "delete", "start", "stop" or "abort". */
+    const cJSON *cluster;
+    const cJSON *pool;        /* NULL for an operation on the cluster. */
+    struct strings pool_keys; /* The pools that an operation on the cluster changes. */
+    struct problem *failure;
+    const char *provider; /* Under which the client follows it; by default AKS. */
+};
+
+/* Starts the operation, and adds the headers that link to it. A delete preempts what runs on its target. */
+void aks_start(struct call *call, struct aks_work work);
+
+/* Cancels what runs on the cluster or pool, and answers as an abort does. */
+MUST_CHECK enum result aks_abort(struct call *call, cJSON *cluster, cJSON *pool);
+
+void aks_resize_pool(struct call *call, struct pool *view, int count);
+
+/* view.c and nodes.c */
+
+/* The pool's neutral view, updated from the documents but not yet saved. */
+NEVER_NULL struct pool *aks_view(struct call *call, const cJSON *cluster, const cJSON *pool);
+
+/* A taint as AKS writes it, "key=value:Effect", as {key, value, effect}; NULL if it is malformed. */
+cJSON *aks_parse_taint(const char *text);
+
+NEVER_NULL const char *aks_scale_set_name(const struct pool *view);
+NEVER_NULL const char *aks_node_name(const struct pool *view, const struct instance *instance);
+NEVER_NULL const char *aks_machine_id(const struct pool *view, const struct instance *instance);
+void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance,
+                       struct node *node);
+
+/* versions.c */
+
+enum aks_support {
+    AKS_UNKNOWN_VERSION,
+    AKS_LONG_TERM_ONLY,
+    AKS_SUPPORTED,
+    AKS_NEWER_THAN_CATALOG,
+};
+
+enum aks_support aks_version_support(const struct call *call, const char *version);
+NEVER_NULL const char *aks_default_version(const struct call *call);
+
+/* The patch that a version stands for. A bare minor keeps `current` if that is of the same minor. */
+const char *aks_full_version(const char *version, const char *current);

@@ -1,0 +1,71 @@
+/* A PUT of a cluster or a pool: from what was sent to what will be stored, and the rules in between. */
+#pragma once
+
+#include "azure/aks/aks.h"
+
+struct pool_change {
+    const char *name;
+    const cJSON *sent; /* Its properties, without blanks. */
+    const cJSON *old;  /* The properties before; NULL for a new pool. */
+    cJSON *properties; /* As they will be, with defaults. */
+    cJSON *document;
+    const struct machine *machine; /* NULL if the size is unknown. */
+    struct pool_change *next;
+};
+
+struct change {
+    struct call *call;
+    bool of_cluster; /* Else it is of one pool, and the cluster stays as it is. */
+    const cJSON *old_cluster;
+    cJSON *cluster;
+    struct pool_change *pools;
+};
+
+/* defaults_pool.c and defaults_cluster.c */
+
+/* Removes what clients send for "not set": nulls and empty strings, though not from labels and tags. */
+void aks_drop_blanks(cJSON *value);
+
+NEVER_NULL struct pool_change *aks_prepare_pool(struct call *call, const cJSON *cluster, const char *name,
+                                                cJSON *sent);
+
+/* Adds what AKS sets only once the rules have passed, such as Spot's label and taint. */
+void aks_complete_pool(struct pool_change *pool);
+
+/* The provisioningState that the pool shows while the change runs. */
+NEVER_NULL const char *aks_transient_state(const struct pool_change *pool);
+
+const char *aks_node_image(const cJSON *properties, const struct machine *machine);
+
+NEVER_NULL cJSON *aks_prepare_cluster(struct call *call, const cJSON *old, cJSON *sent);
+
+/* What a cluster gains when its first operation has ended. */
+NEVER_NULL cJSON *aks_created_defaults(const cJSON *cluster);
+
+/* rules.c, which puts those of the rules_*.c in order */
+
+MUST_CHECK enum result aks_check_change(const struct change *change);
+MUST_CHECK enum result aks_check_pool_removal(struct call *call, const cJSON *cluster, const cJSON *pool);
+
+typedef enum result cluster_rule(const struct change *change);
+typedef enum result pool_rule(const struct change *change, const struct pool_change *pool);
+
+pool_rule aks_check_mig, aks_check_driver, aks_check_gpu_os, aks_check_size;
+pool_rule aks_check_pool_name, aks_check_mode, aks_check_counts, aks_check_max_pods;
+pool_rule aks_check_labels, aks_check_taints, aks_check_spot, aks_check_windows;
+pool_rule aks_check_disk, aks_check_placement, aks_check_references, aks_check_pool_version, aks_check_power;
+pool_rule aks_check_fixed_pool_fields;
+cluster_rule aks_check_cluster_name, aks_check_pool_list, aks_check_windows_network,
+    aks_check_cluster_version;
+cluster_rule aks_check_cluster_upgrade, aks_check_running, aks_check_fixed_cluster_fields;
+
+/* Whether the field is set on a new pool, or differs from before. What was accepted once is not judged again.
+ */
+bool aks_pool_sets(const struct pool_change *pool, const char *path);
+
+/* The path by which AKS names a pool's field in this request. */
+NEVER_NULL const char *aks_field_path(const struct change *change, const char *field);
+
+bool aks_is_system_pool(const cJSON *properties);
+bool aks_is_spot_pool(const cJSON *properties);
+bool aks_is_windows_pool(const cJSON *properties);

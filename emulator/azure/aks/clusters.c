@@ -1,0 +1,148 @@
+/* Creating, reading, changing and deleting clusters. */
+#include "azure/aks/change.h"
+
+enum {
+    /* Ten times what AKS takes. It bounds the work that is done before that rule is reached. */
+    MOST_PROFILES_READ = 1000,
+};
+
+static enum result prepare_pools(struct change *change, const cJSON *profiles)
+{
+    struct pool_change **link = &change->pools;
+
+    if (json_count(profiles) > MOST_PROFILES_READ)
+        return reject(change->call, "request.wrong-type", "properties.agentPoolProfiles", "a shorter list");
+    JSON_EACH (profile, profiles) {
+        *link = aks_prepare_pool(change->call, change->cluster, json_string(profile, "name"), profile);
+        link = &(*link)->next;
+    }
+    return OK;
+}
+
+static const char *transient_state(const struct change *change)
+{
+    const char *version = json_string(change->cluster, "properties.currentKubernetesVersion");
+
+    if (change->old_cluster == NULL)
+        return "Creating";
+    return json_is(change->old_cluster, "properties.currentKubernetesVersion", version) ? "Updating"
+                                                                                        : "Upgrading";
+}
+
+/* Pools that the operation leaves alone get a new ETag all the same. */
+static enum result start_update(struct call *call, cJSON *cluster, const char *state, struct aks_work work)
+{
+    json_set_string(cluster, "properties.provisioningState", state);
+    json_set_string(cluster, "eTag", random_uuid(call_random(call)));
+    aks_save_cluster(call, cluster);
+    JSON_EACH (pool, aks_list_pools(call, cluster)) {
+        json_set_string(pool, "properties.eTag", random_uuid(call_random(call)));
+        document_put(call, AKS_POOL_KIND, aks_key(pool), pool);
+    }
+    aks_start(call, work);
+    return call_reply(call, text_equal(work.verb, "create") ? 201 : 200, aks_present_cluster(call, cluster));
+}
+
+static enum result apply(const struct change *change)
+{
+    struct call *call = change->call;
+    cJSON *cluster = change->cluster;
+    struct aks_work work = {change->old_cluster != NULL ? "update" : "create", cluster};
+
+    for (struct pool_change *pool = change->pools; pool != NULL; pool = pool->next) {
+        aks_complete_pool(pool);
+        if (json_equal(pool->properties, pool->old) && json_is(pool->old, "provisioningState", "Succeeded"))
+            continue;
+        TRY(aks_begin_pool_change(call, cluster, pool->document, aks_transient_state(pool), &work.failure));
+        strings_add(&work.pool_keys, aks_key(pool->document));
+    }
+    arm_add_managed_group(call, json_string(cluster, "properties.nodeResourceGroup"),
+                          json_string(cluster, "location"), json_string(cluster, "id"));
+    return start_update(call, cluster, transient_state(change), work);
+}
+
+static enum result put_cluster(struct call *call)
+{
+    struct change change = {call, .of_cluster = true};
+    cJSON *old;
+
+    TRY(aks_find_cluster(call, &old));
+    call->intent = old != NULL ? "cluster.update" : "cluster.create";
+    TRY(call_check_schema(call, "aks", "ManagedCluster", call->body));
+    TRY(arm_settle_location(call, call->body, old));
+    TRY(aks_check_preconditions(call, json_string(old, "eTag")));
+    if (old != NULL)
+        TRY(aks_check_idle(call, old, NULL));
+
+    change.old_cluster = old;
+    change.cluster = aks_prepare_cluster(call, old, call->body);
+    TRY(prepare_pools(&change, json_get(call->body, "properties.agentPoolProfiles")));
+    TRY(aks_check_change(&change));
+    return apply(&change);
+}
+
+static enum result patch_cluster(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_load_cluster(call, &cluster));
+    TRY(call_check_schema(call, "aks", "TagsObject", call->body));
+    TRY(aks_check_preconditions(call, json_string(cluster, "eTag")));
+    TRY(aks_check_idle(call, cluster, NULL));
+    json_drop_nulls(call->body);
+    if (json_has(call->body, "tags"))
+        json_set(cluster, "tags", json_get(call->body, "tags"));
+    return start_update(call, cluster, "Updating", (struct aks_work){"update", cluster});
+}
+
+static enum result get_cluster(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_load_cluster(call, &cluster));
+    call->subject = aks_key(cluster);
+    return call_reply(call, 200, aks_present_cluster(call, cluster));
+}
+
+static enum result list_clusters(struct call *call)
+{
+    cJSON *group = NULL;
+    cJSON *clusters = json_new_array();
+
+    if (call_parameter(call, "group") != NULL)
+        TRY(arm_load_group(call, &group));
+    JSON_EACH (cluster, document_list(call, AKS_CLUSTER_KIND, text_printf("%s/", aks_key(group))))
+        json_append(clusters, aks_present_cluster(call, cluster));
+    return arm_reply_list(call, clusters);
+}
+
+static enum result delete_cluster(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_find_cluster(call, &cluster));
+    if (cluster == NULL)
+        return call_reply(call, 204, NULL);
+    TRY(aks_check_preconditions(call, json_string(cluster, "eTag")));
+
+    struct aks_work work = {"delete", cluster};
+    JSON_EACH (pool, aks_list_pools(call, cluster)) {
+        TRY(aks_begin_pool_change(call, cluster, pool, "Deleting", &work.failure));
+        strings_add(&work.pool_keys, aks_key(pool));
+    }
+    json_set_string(cluster, "properties.provisioningState", "Deleting");
+    aks_save_cluster(call, cluster);
+    aks_start(call, work);
+    return call_reply(call, 202, NULL);
+}
+
+const struct route aks_cluster_routes[] = {
+    {"ManagedClusters_Get", "GET", AKS_CLUSTER, get_cluster, ROUTE_RULES, "cluster.get"},
+    {"ManagedClusters_CreateOrUpdate", "PUT", AKS_CLUSTER, put_cluster, ROUTE_RULES, "cluster.create"},
+    {"ManagedClusters_UpdateTags", "PATCH", AKS_CLUSTER, patch_cluster, ROUTE_RULES, "cluster.update"},
+    {"ManagedClusters_Delete", "DELETE", AKS_CLUSTER, delete_cluster, ROUTE_RULES, "cluster.delete"},
+    {"ManagedClusters_ListByResourceGroup", "GET", AKS_CLUSTERS, list_clusters, ROUTE_RULES, "cluster.list"},
+    {"ManagedClusters_List", "GET", ARM_SUBSCRIPTION "/providers/" AKS_PROVIDER "/managedClusters",
+     list_clusters, ROUTE_RULES, "cluster.list"},
+    {0},
+};

@@ -1,0 +1,82 @@
+/* Creating, reading, changing and deleting agent pools. */
+#include "azure/aks/change.h"
+
+/* The cluster autoscaler sizes a VirtualMachines pool that has an autoscale profile through a header. */
+static void honour_target_count(struct call *call, struct pool_change *pool)
+{
+    long long count;
+
+    if (aks_is_vm_pool(pool->properties) && text_to_int(call_header(call, "Target-Count"), &count))
+        aks_set_pool_count(pool->properties, (int)most(least(count, POOL_MAX_INSTANCES), 0));
+}
+
+static enum result put_pool(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_load_cluster(call, &cluster));
+
+    const char *key = aks_pool_key(cluster, call->resource);
+    call->intent = document_text(call, AKS_POOL_KIND, key) != NULL ? "pool.update" : "pool.create";
+    TRY(call_check_schema(call, "aks", "AgentPool", call->body));
+
+    struct pool_change *pool =
+        aks_prepare_pool(call, cluster, call->resource, json_get(call->body, "properties"));
+    honour_target_count(call, pool);
+    TRY(aks_check_preconditions(call, json_string(pool->old, "eTag")));
+    TRY(aks_check_idle(call, cluster, key));
+    TRY(aks_check_change(&(struct change){call, false, cluster, cluster, pool}));
+
+    struct aks_work work = {pool->old != NULL ? "update" : "create", cluster, pool->document};
+    aks_complete_pool(pool);
+    TRY(aks_begin_pool_change(call, cluster, pool->document, aks_transient_state(pool), &work.failure));
+    aks_start(call, work);
+    return call_reply(call, pool->old != NULL ? 200 : 201, pool->document);
+}
+
+static enum result get_pool(struct call *call)
+{
+    cJSON *cluster;
+    cJSON *pool;
+
+    call->subject = arm_path_key(call, call->request->segments.count);
+
+    const char *stored = document_text(call, AKS_POOL_KIND, call->subject);
+    return stored != NULL ? call_reply_text(call, 200, JSON_TYPE, stored)
+                          : aks_load_pool(call, &cluster, &pool);
+}
+
+static enum result list_pools(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_load_cluster(call, &cluster));
+    return arm_reply_list(call, aks_list_pools(call, cluster));
+}
+
+static enum result delete_pool(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(aks_load_cluster(call, &cluster));
+
+    cJSON *pool = document_get(call, AKS_POOL_KIND, aks_pool_key(cluster, call->resource));
+    if (pool == NULL)
+        return call_reply(call, 204, NULL);
+    TRY(aks_check_preconditions(call, json_string(pool, "properties.eTag")));
+    if (!json_is(cluster, "properties.provisioningState", "Deleting"))
+        TRY(aks_check_pool_removal(call, cluster, pool));
+
+    struct aks_work work = {"delete", cluster, pool};
+    TRY(aks_begin_pool_change(call, cluster, pool, "Deleting", &work.failure));
+    aks_start(call, work);
+    return call_reply(call, 202, NULL);
+}
+
+const struct route aks_pool_routes[] = {
+    {"AgentPools_Get", "GET", AKS_POOL, get_pool, ROUTE_RULES, "pool.get"},
+    {"AgentPools_CreateOrUpdate", "PUT", AKS_POOL, put_pool, ROUTE_RULES, "pool.create"},
+    {"AgentPools_Delete", "DELETE", AKS_POOL, delete_pool, ROUTE_RULES, "pool.delete"},
+    {"AgentPools_List", "GET", AKS_CLUSTER "/agentPools", list_pools, ROUTE_RULES, "pool.list"},
+    {0},
+};

@@ -1,0 +1,96 @@
+/* Disks, zones, and the other resources that a pool stands on. */
+#include "azure/aks/change.h"
+#include "core/capacity.h"
+#include "wire/fixture.h"
+
+static const char *in_bytes(double gib)
+{
+    return text_printf("%.0f", gib * 1024 * 1024 * 1024);
+}
+
+enum result aks_check_disk(const struct change *change, const struct pool_change *pool)
+{
+    const cJSON *facts = pool->machine != NULL ? pool->machine->facts : NULL;
+    const char *size = aks_pool_size(pool->properties);
+    double cache = json_number(facts, "cache_gib", -1);
+    double temporary = json_number(facts, "temp_disk_gib", -1);
+    int wanted = json_int(pool->properties, "osDiskSizeGB", 0);
+
+    if (wanted < 0)
+        return reject(change->call, "request.wrong-type", aks_field_path(change, "osDiskSizeGB"),
+                      "0 or more");
+    if (pool->old != NULL || !json_is(pool->properties, "osDiskType", "Ephemeral") ||
+        !json_has(facts, "ephemeral_os_disk"))
+        return OK;
+    if (!json_bool(facts, "ephemeral_os_disk"))
+        return violate(change->call, "aks.disk.no-ephemeral", size);
+    if (cache >= 0 && temporary >= 0 && wanted > cache && wanted > temporary)
+        return violate(change->call, "aks.disk.ephemeral-too-large", size, in_bytes(cache),
+                       in_bytes(temporary), in_bytes(wanted));
+    return OK;
+}
+
+static enum result check_zones(const struct change *change, const struct pool_change *pool)
+{
+    const char *location = json_string(change->cluster, "location");
+    const cJSON *in_region = fixture("azure/regions/regions/%s", location);
+
+    /* The catalog knows no size's zones, but a scenario may give them. */
+    const cJSON *of_size =
+        pool->machine != NULL ? json_member(json_get(pool->machine->facts, "zones"), location) : NULL;
+    struct strings offered = json_strings(in_region, "");
+    struct strings refused = {0};
+
+    if (in_region == NULL || pool->old != NULL || !json_has(pool->properties, "availabilityZones.0"))
+        return OK;
+    if (offered.count == 0)
+        return violate(change->call, "aks.zones.region-has-none", location);
+    if (of_size != NULL) {
+        offered = (struct strings){0};
+        JSON_EACH (zone, in_region)
+            strings_add(&offered,
+                        text_contains(json_print(of_size), zone->valuestring) ? zone->valuestring : NULL);
+    }
+    JSON_EACH (zone, json_get(pool->properties, "availabilityZones"))
+        strings_add(&refused, strings_has(offered, zone->valuestring) ? NULL : zone->valuestring);
+    if (refused.count == 0)
+        return OK;
+    return violate(change->call, "aks.zones.not-offered", strings_join(refused, ","), pool->name, location,
+                   strings_join(offered, ","));
+}
+
+enum result aks_check_placement(const struct change *change, const struct pool_change *pool)
+{
+    bool has_own_identity =
+        text_contains(text_lower(json_string(change->cluster, "identity.type")), "userassigned");
+
+    TRY(check_zones(change, pool));
+    if (pool->old != NULL)
+        return OK;
+    if (json_has(pool->properties, "proximityPlacementGroupID") &&
+        json_has(pool->properties, "availabilityZones.1"))
+        TRY(violate(change->call, "aks.placement.several-zones"));
+    if (json_has(pool->properties, "capacityReservationGroupID") && !has_own_identity)
+        TRY(violate(change->call, "aks.reservation.needs-identity"));
+    return OK;
+}
+
+static const char *new_reference(const struct pool_change *pool, const char *field)
+{
+    return aks_pool_sets(pool, field) ? json_string(pool->properties, field) : NULL;
+}
+
+enum result aks_check_references(const struct change *change, const struct pool_change *pool)
+{
+    struct call *call = change->call;
+    const char *reservation = new_reference(pool, "capacityReservationGroupID");
+    const char *placement = new_reference(pool, "proximityPlacementGroupID");
+
+    TRY(arm_check_reference(call, new_reference(pool, "vnetSubnetID"), "aks.subnet.not-found"));
+    TRY(arm_check_reference(call, new_reference(pool, "podSubnetID"), "aks.subnet.not-found"));
+    if (reservation != NULL && reservation_size(call, arm_key(reservation)) < 0)
+        TRY(arm_check_reference(call, reservation, "aks.reservation.not-found"));
+    if (arm_is_missing(call, placement))
+        warn(call, "aks.placement.group-not-found", placement);
+    return OK;
+}

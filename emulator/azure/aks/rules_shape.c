@@ -1,0 +1,162 @@
+/* Names, modes and counts. */
+#include "azure/aks/change.h"
+#include "base/map.h"
+#include "base/regex.h"
+
+enum {
+    MOST_POOLS = 100,
+    MOST_NODES = 1000,
+    LONGEST_WINDOWS_NAME = 6,
+    FEWEST_PODS = 10,
+    MOST_PODS = 250,
+    FEWEST_SYSTEM_PODS = 30,
+    LEAST_SYSTEM_VCPUS = 2,
+    LEAST_SYSTEM_MIB = 4096,
+};
+
+enum result aks_check_pool_name(const struct change *change, const struct pool_change *pool)
+{
+    if (pool->old != NULL)
+        return OK;
+    if (!regex_matches(pool->name, "^[a-z][a-z0-9]{0,11}$"))
+        TRY(violate(change->call, "aks.pool.name"));
+    if (text_blank(pool->name) || text_contains(pool->name, "/"))
+        return reject(change->call, "request.wrong-type", "agentPoolProfile.name", "a name");
+    if (aks_is_windows_pool(pool->properties) && text_length(pool->name) > LONGEST_WINDOWS_NAME)
+        TRY(violate(change->call, "aks.windows.name-too-long"));
+    return OK;
+}
+
+enum result aks_check_cluster_name(const struct change *change)
+{
+    const char *name = json_string(change->cluster, "name");
+
+    if (change->old_cluster != NULL || regex_matches(name, "^[A-Za-z0-9](?:[-\\w]{0,61}[A-Za-z0-9])?$"))
+        return OK;
+    return violate(change->call, "aks.cluster.name", name);
+}
+
+static const struct pool_change *find_change(const struct change *change, const char *name)
+{
+    const struct pool_change *pool = change->pools;
+
+    while (pool != NULL && !text_equal(pool->name, name))
+        pool = pool->next;
+    return pool;
+}
+
+static bool stays(const cJSON *pool)
+{
+    return !json_is(pool, "properties.provisioningState", "Deleting");
+}
+
+static bool keeps_a_system_pool(const struct change *change)
+{
+    for (const struct pool_change *pool = change->pools; pool != NULL; pool = pool->next) {
+        if (aks_is_system_pool(pool->properties))
+            return true;
+    }
+    JSON_EACH (pool, aks_list_pools(change->call, change->cluster)) {
+        if (aks_is_system_pool(json_get(pool, "properties")) && stays(pool) &&
+            find_change(change, json_string(pool, "name")) == NULL)
+            return true;
+    }
+    return false;
+}
+
+enum result aks_check_pool_list(const struct change *change)
+{
+    struct call *call = change->call;
+    struct map names = {0};
+    int added = 0;
+    bool demotes = false;
+
+    for (const struct pool_change *pool = change->pools; pool != NULL; pool = pool->next) {
+        if (!map_add(&names, text_lower(pool->name)))
+            return reject(call, "aks.pool.listed-twice", pool->name);
+        added += pool->old == NULL;
+        demotes |= aks_is_system_pool(pool->old) && !aks_is_system_pool(pool->properties);
+    }
+    if (change->old_cluster == NULL && change->pools == NULL)
+        TRY(violate(call, "aks.cluster.no-pools"));
+    if (change->old_cluster == NULL && !keeps_a_system_pool(change))
+        TRY(violate(call, "aks.cluster.no-system-pool"));
+    if (change->old_cluster != NULL && change->of_cluster && added > 0)
+        TRY(violate(call, "aks.cluster.new-pool"));
+    if (demotes && !keeps_a_system_pool(change))
+        TRY(violate(call, "aks.pool.last-system-pool"));
+    if (added > 0 &&
+        added + document_count(call, AKS_POOL_KIND, aks_pool_key(change->cluster, "")) > MOST_POOLS)
+        TRY(violate(call, "aks.pool.too-many"));
+    return OK;
+}
+
+enum result aks_check_pool_removal(struct call *call, const cJSON *cluster, const cJSON *pool)
+{
+    bool others = false;
+    bool other_system = false;
+
+    JSON_EACH (other, aks_list_pools(call, cluster)) {
+        if (stays(other) && !text_equal(aks_key(other), aks_key(pool))) {
+            others = true;
+            other_system |= aks_is_system_pool(json_get(other, "properties"));
+        }
+    }
+    if (!others)
+        return violate(call, "aks.pool.only-pool");
+    return aks_is_system_pool(json_get(pool, "properties")) && !other_system
+               ? violate(call, "aks.pool.last-system-pool")
+               : OK;
+}
+
+enum result aks_check_counts(const struct change *change, const struct pool_change *pool)
+{
+    struct call *call = change->call;
+    bool is_system = aks_is_system_pool(pool->properties);
+    int count = aks_pool_count(pool->properties);
+    int lowest = json_int(pool->properties, "minCount", -1);
+    int highest = json_int(pool->properties, "maxCount", -1);
+
+    if (count < is_system || count > MOST_NODES)
+        TRY(violate(call, "aks.count.range", text_int(count), text_int(is_system)));
+    if (!json_bool(pool->properties, "enableAutoScaling") || aks_is_vm_pool(pool->properties))
+        return OK;
+    if (is_system && lowest == 0)
+        TRY(violate(call, "aks.autoscaling.system-minimum"));
+    if (lowest < 0 || lowest > highest || highest > MOST_NODES)
+        TRY(violate(call, "aks.autoscaling.bounds"));
+    return OK;
+}
+
+static bool is_below(int known, int needed)
+{
+    return known > 0 && known < needed;
+}
+
+enum result aks_check_mode(const struct change *change, const struct pool_change *pool)
+{
+    const struct machine *machine = pool->machine;
+
+    if (!aks_is_system_pool(pool->properties))
+        return OK;
+    if (machine != NULL &&
+        (is_below(machine->vcpus, LEAST_SYSTEM_VCPUS) || is_below(machine->memory_mib, LEAST_SYSTEM_MIB)))
+        TRY(violate(change->call, "aks.system.size-too-small", pool->name));
+    if (aks_is_spot_pool(pool->properties) || aks_is_windows_pool(pool->properties))
+        TRY(violate(change->call, "aks.system.spot-or-windows", pool->name));
+    return OK;
+}
+
+enum result aks_check_max_pods(const struct change *change, const struct pool_change *pool)
+{
+    int pods = json_int(pool->properties, "maxPods", 0);
+    long long nodes = most(aks_pool_count(pool->properties), json_int(pool->properties, "minCount", 0));
+
+    if (pods < FEWEST_PODS)
+        TRY(violate(change->call, "aks.max-pods.too-low", text_int(pods)));
+    if (pods > MOST_PODS)
+        TRY(violate(change->call, "aks.max-pods.too-high", text_int(pods)));
+    if (aks_is_system_pool(pool->properties) && nodes > 0 && pods * nodes < FEWEST_SYSTEM_PODS)
+        TRY(violate(change->call, "aks.max-pods.system-total", text_int(pods * nodes)));
+    return OK;
+}

@@ -1,0 +1,237 @@
+/*
+ * Pools as the cluster autoscaler drives them: scale sets and virtual machines in the node resource group.
+ * These are views; the pool holds the only state. Any other scale set or machine goes to the generic store.
+ */
+#include "azure/aks/machines.h"
+#include "base/regex.h"
+#include "wire/fixture.h"
+
+#define COMPUTE "Microsoft.Compute"
+#define SCALE_SETS ARM_GROUP "/providers/" COMPUTE "/virtualMachineScaleSets"
+
+enum {
+    MOST_INSTANCES = 1000,
+};
+
+/* The pools of the cluster that manages the path's group. */
+static struct pool *pools_of_group(struct call *call)
+{
+    const char *owner = json_string(document_get(call, ARM_GROUP_KIND, arm_path_key(call, 4)), "managedBy");
+
+    return owner != NULL ? pools_list(call->emulator, call->tenant, text_printf("%s/", arm_key(owner)))
+                         : NULL;
+}
+
+static struct pool *find_scale_set(struct call *call)
+{
+    POOLS_EACH (view, pools_of_group(call)) {
+        if (!json_bool(view->details, "machines") &&
+            text_equal_nocase(aks_scale_set_name(view), call_parameter(call, "set"))) {
+            call->resource = view->name;
+            return view;
+        }
+    }
+    return NULL;
+}
+
+static cJSON *tags_of(const struct pool *view, const cJSON *pool)
+{
+    cJSON *tags = json_build("{'aks-managed-poolName': %s}", view->name);
+
+    if (view->autoscaling) {
+        json_assign(
+            tags,
+            json_build(
+                "{'cluster-autoscaler-enabled': 'true', 'cluster-autoscaler-name': %s, min: %s, max: %s}",
+                view->cluster, text_int(view->min_count), text_int(view->max_count)));
+    }
+    json_assign(tags, json_get(pool, "properties.tags"));
+    return tags;
+}
+
+static const char *compute_state(const struct pool *view)
+{
+    return json_string(json_member(fixture("azure/aks/compute_states"), view->state), "");
+}
+
+static cJSON *scale_set(struct call *call, const struct pool *view)
+{
+    const cJSON *pool = document_get(call, AKS_POOL_KIND, view->id);
+    const char *name = aks_scale_set_name(view);
+    bool ephemeral = json_is(pool, "properties.osDiskType", "Ephemeral");
+
+    return json_build(
+        "{id: %s, name: %s, type: '" COMPUTE
+        "/virtualMachineScaleSets', location: %s, zones: %p, tags: %p, etag: %s, "
+        "sku: {name: %s, tier: 'Standard', capacity: %d}, properties: {provisioningState: %s, "
+        "orchestrationMode: 'Uniform', virtualMachineProfile: {priority: %s, osProfile: {computerNamePrefix: %s, %s: {}}, "
+        "storageProfile: {osDisk: {createOption: 'FromImage', diskSizeGB: %d, diffDiskSettings: %p, "
+        "managedDisk: {storageAccountType: %s}}}}}}",
+        text_printf("/subscriptions/%s/resourceGroups/%s/providers/" COMPUTE "/virtualMachineScaleSets/%s",
+                    call->tenant, json_string(view->details, "node_group"), name),
+        name, view->region, json_get(pool, "properties.availabilityZones"), tags_of(view, pool),
+        text_printf("\"%s\"", json_string(pool, "properties.eTag")), view->machine, view->count,
+        compute_state(view), text_equal(view->capacity_type, "spot") ? "Spot" : "Regular", name,
+        text_equal(view->os, "windows") ? "windowsConfiguration" : "linuxConfiguration", view->disk_gb,
+        (ephemeral ? json_build("{option: 'Local'}") : NULL), ephemeral ? "Standard_LRS" : "Premium_LRS");
+}
+
+static const char *instance_id(UNUSED const struct pool *view, const struct instance *instance)
+{
+    return text_int(instance->ordinal);
+}
+
+static void add_machines(cJSON *list, const struct pool *view)
+{
+    struct instances instances = instances_list(view);
+    bool alone = json_bool(view->details, "machines");
+
+    for (const struct instance *instance = instances.items; instance < instances.items + instances.count;
+         instance++) {
+        const char *state = instance->joined != 0               ? "Succeeded"
+                            : text_equal(view->state, "failed") ? "Failed"
+                                                                : "Creating";
+        const char *name = aks_node_name(view, instance);
+
+        json_append(
+            list,
+            json_build(
+                "{id: %s, name: %s, instanceId: %s, location: %s, zones: [%s], tags: {'aks-managed-poolName': %s}, "
+                "properties: {provisioningState: %s, hardwareProfile: {vmSize: %s}, osProfile: {computerName: %s}, "
+                "instanceView: {statuses: [{code: %s}, {code: %s}]}}}",
+                aks_machine_id(view, instance),
+                alone ? name : text_printf("%s_%d", aks_scale_set_name(view), instance->ordinal),
+                alone ? NULL : instance_id(view, instance), view->region, text_or(instance->zone, NULL),
+                view->name, state, view->machine, name,
+                text_printf("ProvisioningState/%s", text_lower(state)),
+                instance->joined != 0 ? "PowerState/running" : "PowerState/stopped"));
+    }
+}
+
+static enum result list_scale_sets(struct call *call)
+{
+    cJSON *list = json_new_array();
+
+    POOLS_EACH (view, pools_of_group(call)) {
+        if (!json_bool(view->details, "machines"))
+            json_append(list, scale_set(call, view));
+    }
+    return json_first(list) != NULL ? arm_reply_list(call, list) : arm_serve_stored(call);
+}
+
+static enum result list_lone_machines(struct call *call)
+{
+    cJSON *list = json_new_array();
+
+    POOLS_EACH (view, pools_of_group(call)) {
+        if (json_bool(view->details, "machines"))
+            add_machines(list, view);
+    }
+    return json_first(list) != NULL ? arm_reply_list(call, list) : arm_serve_stored(call);
+}
+
+static enum result get_scale_set(struct call *call)
+{
+    const struct pool *view = find_scale_set(call);
+
+    return view != NULL ? call_reply(call, 200, scale_set(call, view)) : arm_serve_stored(call);
+}
+
+static enum result list_instances(struct call *call)
+{
+    const struct pool *view = find_scale_set(call);
+    cJSON *list = json_new_array();
+
+    if (view == NULL)
+        return arm_serve_stored(call);
+    add_machines(list, view);
+    return arm_reply_list(call, list);
+}
+
+/* Only the capacity is taken from the body; the rest of a scale set is its pool's. */
+static enum result resize_scale_set(struct call *call)
+{
+    const struct pool *view = find_scale_set(call);
+
+    if (view == NULL)
+        return arm_serve_stored(call);
+
+    const cJSON *cluster = document_get(call, AKS_CLUSTER_KIND, view->cluster_id);
+    cJSON *pool = document_get(call, AKS_POOL_KIND, view->id);
+    int capacity =
+        json_has(call->body, "sku.capacity") ? json_int(call->body, "sku.capacity", -1) : view->count;
+    if (capacity < 0 || capacity > MOST_INSTANCES)
+        return reject(call, "request.wrong-type", "sku.capacity", "a whole number from 0 to 1000");
+    TRY(aks_check_preconditions(call, json_string(pool, "properties.eTag")));
+    if (text_among(view->state, "deleting|creating"))
+        TRY(aks_check_idle(call, cluster, view->id));
+
+    struct aks_work work = {"update", cluster, pool, .provider = COMPUTE};
+    aks_set_pool_count(json_get(pool, "properties"), capacity);
+    TRY(aks_begin_pool_change(call, cluster, pool, "Scaling", &work.failure));
+    aks_start(call, work);
+    return call_reply(call, 200, scale_set(call, pool_open(call, view->id)));
+}
+
+static enum result delete_instances(struct call *call)
+{
+    const struct pool *view = find_scale_set(call);
+
+    if (view == NULL)
+        return arm_serve_stored(call);
+    return aks_delete_machines(call, document_get(call, AKS_CLUSTER_KIND, view->cluster_id),
+                               document_get(call, AKS_POOL_KIND, view->id),
+                               json_strings(call->body, "instanceIds"), instance_id, COMPUTE);
+}
+
+static void add_capability(cJSON *list, const char *name, const char *value, bool known)
+{
+    if (known)
+        json_append(list, json_build("{name: %s, value: %s}", name, value));
+}
+
+static enum result list_skus(struct call *call)
+{
+    const char *location = text_lower(regex_capture(call_query(call, "$filter"), "(?i)location eq '(\\w+)'"));
+    struct strings names = catalog_machine_names(call);
+    cJSON *list = json_new_array();
+
+    STRINGS_EACH (name, names) {
+        const struct machine *machine = catalog_machine(call, name);
+        cJSON *capabilities = json_new_array();
+
+        add_capability(capabilities, "vCPUs", text_int(machine->vcpus), machine->vcpus > 0);
+        add_capability(capabilities, "MemoryGB", text_printf("%g", machine->memory_mib / 1024.0),
+                       machine->memory_mib > 0);
+        add_capability(capabilities, "GPUs", text_int(machine->accelerator.count),
+                       machine->accelerator.count > 0);
+        add_capability(capabilities, "CpuArchitectureType",
+                       text_equal(machine->arch, "arm64") ? "Arm64" : "x64", true);
+        json_append(
+            list,
+            json_build(
+                "{resourceType: 'virtualMachines', name: %s, tier: 'Standard', size: %s, family: %s, locations: [%s], "
+                "locationInfo: [{location: %s, zones: %p}], capabilities: %p, restrictions: []}",
+                name, text_after(name, "Standard_"), machine->family, text_or(location, "eastus"),
+                text_or(location, "eastus"), fixture("azure/regions/regions/%s", text_or(location, "eastus")),
+                capabilities));
+    }
+    return arm_reply_list(call, list);
+}
+
+const struct route aks_scale_set_routes[] = {
+    {"VirtualMachineScaleSets_List", "GET", SCALE_SETS, list_scale_sets, ROUTE_RULES},
+    {"VirtualMachineScaleSets_Get", "GET", SCALE_SETS "/{set}", get_scale_set, ROUTE_RULES},
+    {"VirtualMachineScaleSets_CreateOrUpdate", "PUT", SCALE_SETS "/{set}", resize_scale_set, ROUTE_RULES,
+     "pool.update"},
+    {"VirtualMachineScaleSets_Update", "PATCH", SCALE_SETS "/{set}", resize_scale_set, ROUTE_RULES,
+     "pool.update"},
+    {"VirtualMachineScaleSets_DeleteInstances", "POST", SCALE_SETS "/{set}/delete", delete_instances,
+     ROUTE_RULES, "pool.update"},
+    {"VirtualMachineScaleSetVMs_List", "GET", SCALE_SETS "/{set}/virtualMachines", list_instances,
+     ROUTE_RULES},
+    {"VirtualMachines_List", "GET", ARM_GROUP "/providers/" COMPUTE "/virtualMachines", list_lone_machines,
+     ROUTE_RULES},
+    {"ResourceSkus_List", "GET", ARM_SUBSCRIPTION "/providers/" COMPUTE "/skus", list_skus},
+    {0},
+};

@@ -1,0 +1,292 @@
+/*
+ * The generic store: any resource type, at any api-version. It echoes what it is given and finishes at once.
+ * What a type needs beyond that is a row of fixtures/azure/arm.json.
+ */
+#include "azure/aks/aks.h"
+#include "azure/resource_path.h"
+#include "core/capacity.h"
+#include "core/clock.h"
+#include "core/dispatch.h"
+
+void arm_remove_resources(struct call *call, const char *key)
+{
+    JSON_EACH (resource, document_list(call, ARM_RESOURCE_KIND, key)) {
+        const char *own_key = arm_key(json_string(resource, "id"));
+
+        if (text_equal(own_key, key) || text_starts(own_key, text_printf("%s/", key))) {
+            reservation_delete(call, own_key);
+            document_delete(call, ARM_RESOURCE_KIND, own_key);
+        }
+    }
+}
+
+static cJSON *list_of_type(struct call *call, const char *scope, const char *type)
+{
+    cJSON *list = json_new_array();
+
+    JSON_EACH (resource, document_list(call, ARM_RESOURCE_KIND, text_printf("%s/", arm_key(scope)))) {
+        if (text_equal_nocase(json_string(resource, "type"), type))
+            json_append(list, resource);
+    }
+    return list;
+}
+
+/* A network shows its subnets, which are resources of their own. */
+static cJSON *present(struct call *call, const struct resource_path *path, cJSON *resource)
+{
+    const char *children = json_string(path->facts, "embeds");
+
+    if (children != NULL) {
+        json_put(json_object_at(resource, "properties"), children,
+                 list_of_type(call, json_string(resource, "id"), text_printf("%s/%s", path->type, children)));
+    }
+    return resource;
+}
+
+static cJSON *template_values(struct call *call, const struct resource_path *path)
+{
+    struct random *random = random_from(path->key);
+    const char *host = text_int(1 + random_below(random, 254));
+
+    return json_build(
+        "{id: %s, name: %s, lower_name: %s, scope: %s, directory: %s, uuid: %s, principal: %s, client: %s, "
+        "hex: %s, host: %s, now: %s}",
+        path->id, path->name, text_lower(path->name), path->scope, arm_directory(),
+        arm_stable_uuid("resource", path->key), arm_stable_uuid("principal", path->key),
+        arm_stable_uuid("client", path->key), random_text(random, RANDOM_HEX, 32), host,
+        moment_format(clock_now(call), 0));
+}
+
+/* A reservation group holds as many nodes as its reservations add up to. */
+static void recount_reservations(struct call *call, const struct resource_path *path)
+{
+    long long nodes = 0;
+
+    if (!json_bool(path->facts, "reserves_nodes"))
+        return;
+    JSON_EACH (reservation, list_of_type(call, path->scope, path->type))
+        nodes += most(json_int(reservation, "sku.capacity", 0), 0);
+    reservation_save(call, arm_key(path->scope), (int)least(nodes, POOL_MAX_INSTANCES));
+}
+
+static enum result check_references(struct call *call, const struct resource_path *path,
+                                    const cJSON *resource)
+{
+    JSON_EACH (place, json_get(path->facts, "references")) {
+        const cJSON *value = json_get(resource, place->valuestring);
+
+        TRY(arm_check_reference(call, json_string(value, ""), "arm.reference.missing"));
+        JSON_EACH (item, value)
+            TRY(arm_check_reference(call, text_or(json_string(item, ""), json_string(item, "id")),
+                                    "arm.reference.missing"));
+    }
+    return OK;
+}
+
+static enum result save(struct call *call, const struct resource_path *path, cJSON *resource);
+
+static enum result save_embedded(struct call *call, const struct resource_path *path, cJSON *resource)
+{
+    const char *children = json_string(path->facts, "embeds");
+    cJSON *properties = json_get(resource, "properties");
+    struct resource_path child_path;
+
+    JSON_EACH (child, json_member(properties, children)) {
+        const char *name = json_string(child, "name");
+
+        if (text_blank(name) || text_contains(name, "/"))
+            return reject(call, "request.wrong-type", text_printf("properties.%s[].name", children),
+                          "a name");
+        resource_path_of_id(text_printf("%s/%s/%s", path->id, children, name), &child_path);
+        TRY(save(call, &child_path, json_copy(child)));
+    }
+    json_put(properties, children, NULL);
+    return OK;
+}
+
+static enum result save(struct call *call, const struct resource_path *path, cJSON *resource)
+{
+    const cJSON *old = document_get(call, ARM_RESOURCE_KIND, path->key);
+    const cJSON *values = template_values(call, path);
+
+    TRY(call_check_schema(call, "arm", "Resource", resource));
+    json_drop_nulls(resource);
+    if (json_has(resource, "location") || json_has(old, "location"))
+        TRY(arm_settle_location(call, resource, old));
+    TRY(check_references(call, path, resource));
+    TRY(save_embedded(call, path, resource));
+
+    json_assign(resource,
+                json_build("{id: %s, name: %s, type: %s}", text_or(json_string(old, "id"), path->id),
+                           text_or(json_string(old, "name"), path->name), path->type));
+    json_set_string(resource, "properties.provisioningState", "Succeeded");
+    json_fill(resource, json_expand(json_get(path->facts, "defaults"), values));
+    arm_fill_identity(resource, path->key);
+    document_put(call, ARM_RESOURCE_KIND, path->key, resource);
+    recount_reservations(call, path);
+    return OK;
+}
+
+static enum result check_unused(struct call *call, const struct resource_path *path)
+{
+    const char *below = text_printf("%s/", path->key);
+
+    POOLS_EACH (pool,
+                path->facts != NULL ? pools_list(call->emulator, call->tenant, "/subscriptions/") : NULL) {
+        JSON_EACH (used, json_get(pool->details, "uses")) {
+            struct resource_path used_path;
+
+            if (!json_is(used, "", path->key) && !text_starts(used->valuestring, below))
+                continue;
+            resource_path_of_id(used->valuestring, &used_path);
+            TRY(violate(call, text_or(json_string(used_path.facts, "in_use_rule"), "arm.resource.in-use"),
+                        text_tail(used->valuestring, '/'), pool->id));
+        }
+    }
+    return OK;
+}
+
+/* Whether the generic store may stand in for the path. Under AKS, only what the fixture lists is mere data.
+ */
+static bool is_storable(const struct resource_path *path)
+{
+    const char *type = text_lower(path->type);
+
+    if (path->facts != NULL)
+        return true;
+    return !text_starts(type, "microsoft.containerservice/managedclusters") &&
+           !text_among(strings_at(strings_split(type, '/'), 1), "locations|operations");
+}
+
+static enum result locate(struct call *call, struct strings segments, struct resource_path *path)
+{
+    cJSON *group;
+
+    if (!resource_path_parse(segments, path) || !is_storable(path))
+        return reject_not_imitated(call);
+    call->resource = path->name;
+    if (call_parameter(call, "group") != NULL)
+        TRY(arm_load_group(call, &group));
+    if (!text_equal(call->request->method, "DELETE") && arm_is_missing(call, path->scope))
+        return reject(call, "arm.parent.not-found", path->type, path->scope);
+    return OK;
+}
+
+static enum result load(struct call *call, const struct resource_path *path, cJSON **resource)
+{
+    *resource = document_get(call, ARM_RESOURCE_KIND, path->key);
+    if (*resource != NULL)
+        return OK;
+    return reject(call, "arm.resource.not-found", text_printf("%s/%s", path->type, path->name),
+                  call_parameter(call, "group"));
+}
+
+static enum result get_resource(struct call *call)
+{
+    struct resource_path path;
+    cJSON *resource;
+
+    TRY(locate(call, call->request->segments, &path));
+    if (json_bool(path.facts, "defines_roles"))
+        return path.name != NULL ? arm_get_role_definition(call) : arm_list_role_definitions(call);
+    if (path.name == NULL) {
+        cJSON *list = list_of_type(call, path.scope, path.type);
+
+        JSON_EACH (item, list)
+            present(call, &path, item);
+        return arm_reply_list(call, list);
+    }
+    TRY(load(call, &path, &resource));
+    return call_reply(call, 200, present(call, &path, resource));
+}
+
+static enum result locate_one(struct call *call, struct resource_path *path)
+{
+    TRY(locate(call, call->request->segments, path));
+    return path->name != NULL ? OK : reject_not_imitated(call);
+}
+
+static enum result put_resource(struct call *call)
+{
+    struct resource_path path;
+
+    TRY(locate_one(call, &path));
+
+    /* Most providers answer a create with 201 or 200 alike, and their clients take both; a few insist on one.
+     */
+    int status = json_int(path.facts, "put_status",
+                          document_text(call, ARM_RESOURCE_KIND, path.key) != NULL ? 200 : 201);
+    TRY(save(call, &path, call->body));
+    return call_reply(call, status, present(call, &path, call->body));
+}
+
+static enum result patch_resource(struct call *call)
+{
+    struct resource_path path;
+    cJSON *resource;
+
+    TRY(locate_one(call, &path));
+    TRY(load(call, &path, &resource));
+    if (json_has(call->body, "tags"))
+        json_remove(resource, "tags");
+    json_merge(resource, call->body);
+    TRY(save(call, &path, resource));
+    return call_reply(call, 200, present(call, &path, resource));
+}
+
+static enum result delete_resource(struct call *call)
+{
+    struct resource_path path;
+
+    TRY(locate_one(call, &path));
+
+    const cJSON *resource = document_get(call, ARM_RESOURCE_KIND, path.key);
+    if (resource == NULL)
+        return call_reply(call, 204, NULL);
+    TRY(check_unused(call, &path));
+    arm_remove_resources(call, path.key);
+    recount_reservations(call, &path);
+    return call_reply(call, 200, json_bool(path.facts, "echoes_delete") ? resource : NULL);
+}
+
+static enum result act_on_resource(struct call *call)
+{
+    struct strings segments = call->request->segments;
+    const char *action = text_lower(segments.items[--segments.count]);
+    struct resource_path path;
+    cJSON *resource;
+
+    resource_path_parse(segments, &path);
+
+    const cJSON *answer = json_member(json_get(path.facts, "actions"), action);
+    if (answer == NULL || path.name == NULL)
+        return reject_not_imitated(call);
+    TRY(locate(call, segments, &path));
+    TRY(load(call, &path, &resource));
+    return call_reply(call, 200, json_expand(answer, template_values(call, &path)));
+}
+
+#define IN_GROUP ARM_GROUP "/providers/{rest...}"
+#define IN_SUBSCRIPTION ARM_SUBSCRIPTION "/providers/{rest...}"
+
+const struct route arm_resource_routes[] = {
+    {"Resources_Get", "GET", IN_GROUP, get_resource},
+    {"Resources_CreateOrUpdate", "PUT", IN_GROUP, put_resource},
+    {"Resources_Update", "PATCH", IN_GROUP, patch_resource},
+    {"Resources_Delete", "DELETE", IN_GROUP, delete_resource},
+    {"Resources_Action", "POST", IN_GROUP, act_on_resource, ROUTE_READ | ROUTE_SECRET},
+    {"Resources_Get", "GET", IN_SUBSCRIPTION, get_resource},
+    {"Resources_CreateOrUpdate", "PUT", IN_SUBSCRIPTION, put_resource},
+    {"Resources_Update", "PATCH", IN_SUBSCRIPTION, patch_resource},
+    {"Resources_Delete", "DELETE", IN_SUBSCRIPTION, delete_resource},
+    {0},
+};
+
+enum result arm_serve_stored(struct call *call)
+{
+    const struct route *route = arm_resource_routes;
+
+    while (route->operation != NULL && !text_equal(route->method, call->request->method))
+        route++;
+    return route->operation != NULL ? route->handle(call) : reject_not_imitated(call);
+}
