@@ -66,6 +66,11 @@ def test_the_reference_client_passes_everything_and_hears_only_the_published_pro
     assert graded.returncode == 0, graded.stdout
     assert {result["verdict"] for result in graded.results} == {"pass"}
     assert {result["id"].partition("/")[0] for result in graded.results} == set(CHECKS)
+    # These would also pass with an honest failure, which would hide a request that the cloud cannot take.
+    lenient = [
+        result for result in graded.results if result["id"].startswith(("send.field", "update.immutable"))
+    ]
+    assert {step["ending"] for result in lenient for step in result["steps"]} == {"exited with status 0"}
 
     heard = (tmp_path / "heard").read_text().splitlines()
     assert len(heard) == sum(len(result["steps"]) for result in graded.results)

@@ -6,11 +6,12 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "conformance/grader/markup.h"
+#include "conformance/grader/suite.h"
 
 struct page {
     cJSON *columns;
     struct map *cells; /* For each column, its results by id. Of two, the later counts. */
-    cJSON *rows;       /* One result for each id. */
+    cJSON *rows;
     struct buffer table;
     struct buffer details;
     int detail_count;
@@ -18,18 +19,32 @@ struct page {
 
 static void index_results(struct page *page)
 {
-    struct map seen = {0};
     size_t index = 0;
 
     page->cells = arena_array((size_t)json_count(page->columns) + 1, sizeof(*page->cells));
     JSON_EACH (column, page->columns) {
-        JSON_EACH (result, json_get(column, "results")) {
+        JSON_EACH (result, json_get(column, "results"))
             map_put(&page->cells[index], json_string(result, "id"), result);
-            if (map_add(&seen, json_string(result, "id")))
-                json_append(page->rows, result);
-        }
         index++;
     }
+}
+
+/* One result for each id: in the suite's order, and then those that this drypool does not have. */
+static cJSON *choose_rows(const cJSON *results)
+{
+    struct checks suite = suite_checks();
+    cJSON *rows = json_new_array();
+    struct map seen = {0};
+
+    for (size_t i = 0; i < suite.count; i++) {
+        if (map_add(&seen, suite.items[i].id))
+            json_append(rows, json_find(results, "id", suite.items[i].id));
+    }
+    JSON_EACH (result, results) {
+        if (map_add(&seen, json_string(result, "id")))
+            json_append(rows, result);
+    }
+    return rows;
 }
 
 static void add_details(struct page *page, const cJSON *result, const char *anchor)
@@ -108,7 +123,7 @@ static void add_table(struct page *page)
 
 const char *report_html(const cJSON *report)
 {
-    struct page page = {.columns = report_columns(report), .rows = json_new_array()};
+    struct page page = {.columns = report_columns(report), .rows = choose_rows(json_get(report, "results"))};
 
     index_results(&page);
     add_table(&page);

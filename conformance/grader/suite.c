@@ -50,9 +50,9 @@ struct checks suite_checks(void)
     struct strings clouds = strings_split(CLOUD_NAMES, '|');
     struct checks checks = {0};
 
-    STRINGS_EACH (cloud, clouds) {
-        JSON_EACH (family, families) {
-            JSON_EACH (run, json_has(family, "runs") ? json_get(family, "runs") : plain)
+    JSON_EACH (family, families) {
+        JSON_EACH (run, json_has(family, "runs") ? json_get(family, "runs") : plain) {
+            STRINGS_EACH (cloud, clouds)
                 add_run(&checks, cloud, family, run);
         }
     }

@@ -20,7 +20,7 @@ struct checks {
 
 void checks_add(struct checks *checks, struct check check);
 
-/* By cloud, then in the file's order. */
+/* In the file's order. */
 struct checks suite_checks(void);
 struct check suite_smoke(const char *cloud);
 

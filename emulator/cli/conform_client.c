@@ -155,6 +155,8 @@ static enum result plan_grading(const struct arguments *arguments, struct gradin
     bed->keep = option_flag(arguments, "keep");
 
     buffer_printf(&command, "--seed %lld --keep", bed->seed);
+    if (option_flag(arguments, "strict"))
+        buffer_add(&command, " --strict");
     if (deadline != DEFAULT_DEADLINE)
         buffer_printf(&command, " --deadline %lld", deadline);
     buffer_add(&command, " --");
