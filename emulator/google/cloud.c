@@ -1,6 +1,7 @@
 #include "google/cloud.h"
 
 #include "google/api.h"
+#include "google/gke/gke.h"
 #include "google/neighbours.h"
 
 static const struct service other = {
@@ -17,13 +18,20 @@ static const struct service *select_service(const struct request *request, bool 
 
     if (neighbour != NULL)
         return neighbour;
+    if (by_host ? text_matches(request->host, "container.*googleapis.com") : gke_owns_path(request))
+        return &gke_service;
     return by_host ? &other : NULL;
 }
 
 const struct cloud google_cloud = {
     .name = "gke",
     .domains = (const char *const[]){"googleapis.com", "accounts.google.com", "gke.goog", NULL},
-    .services = (const struct service *const[]){GOOGLE_NEIGHBOUR_SERVICES, &other, NULL},
-    .operation_kinds = (const struct operation_kind *const[]){GOOGLE_NEIGHBOUR_OPERATION_KINDS, NULL},
+    .services = (const struct service *const[]){&gke_service, GOOGLE_NEIGHBOUR_SERVICES, &other, NULL},
+    .operation_kinds =
+        (const struct operation_kind *const[]){gke_operation_kinds, GOOGLE_NEIGHBOUR_OPERATION_KINDS, NULL},
     .select = select_service,
+    .describe_node = gke_describe_node,
+    .resize_pool = gke_resize_pool,
+    .remove_pool = gke_remove_pool,
+    .recover_pool = gke_recover_pool,
 };

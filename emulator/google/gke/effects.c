@@ -1,0 +1,261 @@
+#include "google/gke/effects.h"
+
+#include "core/cluster.h"
+#include "core/rules.h"
+#include "google/compute/compute.h"
+#include "google/gke/gke.h"
+#include "google/gke/operations.h"
+#include "google/gke/records.h"
+#include "google/gke/sizes.h"
+#include "google/gke/view.h"
+#include "wire/fixture.h"
+
+static bool is_on_cluster(const struct operation *operation)
+{
+    return text_equal(operation->target, operation->scope);
+}
+
+void gke_mark_cluster(struct call *call, const cJSON *cluster, const char *status)
+{
+    cJSON *stored = document_get(call, GKE_CLUSTER_KIND, gke_cluster_id(cluster));
+
+    json_set_string(stored, "status", status);
+    gke_save_cluster(call, stored);
+}
+
+void gke_mark_pool(struct call *call, const char *id, const char *state)
+{
+    struct pool *view = pool_open(call, id);
+
+    view->state = state;
+    pool_save(call, view);
+}
+
+static void rest_cluster(struct call *call, cJSON *cluster, const struct problem *failure)
+{
+    json_set_string(cluster, "status", failure != NULL ? "ERROR" : "RUNNING");
+    json_set_string(cluster, "statusMessage", failure != NULL ? failure->message : NULL);
+    json_set(cluster, "conditions", failure != NULL ? json_build("[%p]", gke_condition(failure)) : NULL);
+    gke_save_cluster(call, cluster);
+}
+
+/* Ends the work on a pool. `state` is what it shows if there is a failure. */
+static void rest_pool(struct call *call, struct pool *view, const struct problem *failure, const char *state)
+{
+    pool_join(call, view);
+    if (failure != NULL)
+        gke_set_trouble(view, state, failure);
+    else
+        gke_rest(view);
+    pool_save(call, view);
+}
+
+static struct problem *finish_new_pool(struct call *call, struct pool *view,
+                                       const struct operation *operation)
+{
+    struct problem *failure = problem_from_json(json_get(view->details, "doomed"));
+
+    if (failure != NULL || operation->failure != NULL) {
+        failure = failure != NULL ? failure : operation->failure;
+        instances_remove_newest(view, NULL, POOL_MAX_INSTANCES);
+        rest_pool(call, view, failure, "failed");
+        return failure;
+    }
+    gke_launch(call, view);
+    failure = gke_shortage_failure(call, view, operation->duration);
+    rest_pool(call, view, failure, text_equal(view->accelerator.kind, "tpu") ? "creating" : "failed");
+    return failure;
+}
+
+static void finish_create(struct call *call, struct operation *operation)
+{
+    const char *prefix = text_printf("%s/", operation->target);
+    struct problem *first = NULL;
+
+    POOLS_EACH (view, is_on_cluster(operation) ? pools_list(call->emulator, call->tenant, prefix)
+                                               : pool_find(call, operation->target)) {
+        struct problem *failure = finish_new_pool(call, view, operation);
+
+        first = first != NULL ? first : failure;
+    }
+    if (operation->failure == NULL)
+        operation->failure = first;
+    if (is_on_cluster(operation))
+        rest_cluster(call, document_get(call, GKE_CLUSTER_KIND, operation->scope), operation->failure);
+}
+
+static void finish_delete(struct call *call, struct operation *operation)
+{
+    const char *id = operation->target;
+
+    if (!is_on_cluster(operation) && operation->failure != NULL) {
+        rest_pool(call, pool_open(call, id), operation->failure, "failed");
+    } else if (!is_on_cluster(operation)) {
+        gke_forget_pool(call, id);
+    } else if (operation->failure != NULL) {
+        rest_cluster(call, document_get(call, GKE_CLUSTER_KIND, id), operation->failure);
+    } else {
+        document_delete_prefix(call, GKE_POOL_KIND, text_printf("%s/", id));
+        document_delete(call, GKE_CLUSTER_KIND, id);
+        cluster_delete(call, id);
+        compute_release(call, id);
+    }
+}
+
+static void restore_targets(struct call *call, struct pool *view, const struct operation *operation)
+{
+    JSON_EACH (target, json_get(operation->data, "targets"))
+        gke_set_target(view, target->string, json_int(target, "", 0));
+    gke_launch(call, view);
+}
+
+static void finish_resize(struct call *call, struct operation *operation)
+{
+    struct pool *view = pool_open(call, operation->target);
+
+    if (operation->failure != NULL) {
+        restore_targets(call, view, operation);
+        rest_pool(call, view, operation->failure, "failed");
+        return;
+    }
+    gke_launch(call, view);
+    operation->failure = gke_shortage_failure(call, view, operation->duration);
+    rest_pool(call, view, operation->failure, "degraded");
+}
+
+/* A shortage does not fail a group's operation: it shows on the instances that are still to come. */
+static void finish_group_change(struct call *call, struct operation *operation)
+{
+    struct pool *view = pool_find(call, json_string(operation->data, "pool"));
+
+    if (view == NULL)
+        return;
+    if (operation->failure != NULL)
+        restore_targets(call, view, operation);
+    pool_join(call, view);
+    pool_save(call, view);
+}
+
+enum result gke_start_update(struct call *call, const cJSON *cluster, const char *pool_id, const char *type,
+                             cJSON *change)
+{
+    const char *target = text_or(pool_id, gke_cluster_id(cluster));
+
+    TRY(gke_check_idle(call, cluster, target));
+    if (pool_id == NULL)
+        gke_mark_cluster(call, cluster, "RECONCILING");
+    JSON_EACH (pool, json_get(change, "pools"))
+        gke_mark_pool(call, gke_pool_id(cluster, pool), "updating");
+    return gke_start_operation(call, cluster, type,
+                               (struct operation){.kind = GKE_UPDATE, .target = target, .data = change});
+}
+
+static bool needs_new_nodes(const cJSON *before, const cJSON *after)
+{
+    JSON_EACH (path, fixture("gke/settings_that_replace_nodes")) {
+        if (!json_equal(json_get(before, path->valuestring), json_get(after, path->valuestring)))
+            return true;
+    }
+    return false;
+}
+
+/* Changes nothing if the new nodes cannot be had, and then returns why. */
+static struct problem *apply_to_pool(struct call *call, const cJSON *cluster, cJSON *pool, long long duration)
+{
+    struct pool *view = pool_open(call, gke_pool_id(cluster, pool));
+    const cJSON *before = document_get(call, GKE_POOL_KIND, view->id);
+    bool replaces = needs_new_nodes(before, pool);
+
+    gke_derive_view(call, cluster, pool, view);
+    if (replaces)
+        instances_remove_newest(view, NULL, POOL_MAX_INSTANCES);
+    gke_launch(call, view);
+    if (replaces || !json_equal(json_get(before, "locations"), json_get(pool, "locations"))) {
+        struct problem *failure = gke_shortage_failure(call, view, duration);
+
+        if (failure != NULL)
+            return failure;
+    }
+    json_set_string(pool, "etag", random_uuid(call_random(call)));
+    document_put(call, GKE_POOL_KIND, view->id, pool);
+    rest_pool(call, view, NULL, NULL);
+    return NULL;
+}
+
+/* With `apply`, and as long as nothing has failed, the operation's documents replace the stored ones. */
+static void end_update(struct call *call, struct operation *operation, bool apply)
+{
+    cJSON *cluster = document_get(call, GKE_CLUSTER_KIND, operation->scope);
+
+    JSON_EACH (pool, json_get(operation->data, "pools")) {
+        struct pool *view = pool_find(call, gke_pool_id(cluster, pool));
+
+        if (view != NULL && apply && operation->failure == NULL)
+            operation->failure = apply_to_pool(call, cluster, pool, operation->duration);
+        if (view != NULL && (!apply || operation->failure != NULL))
+            rest_pool(call, view, apply ? operation->failure : NULL, "failed");
+    }
+    if (apply && operation->failure == NULL && json_has(operation->data, "cluster")) {
+        cluster = json_get(operation->data, "cluster");
+        json_set_string(cluster, "etag", random_uuid(call_random(call)));
+    }
+    if (is_on_cluster(operation))
+        rest_cluster(call, cluster, NULL);
+    json_remove(operation->data, "cluster");
+    json_remove(operation->data, "pools");
+}
+
+static void finish_update(struct call *call, struct operation *operation)
+{
+    end_update(call, operation, true);
+}
+
+void gke_abandon_update(struct call *call, struct operation *operation)
+{
+    end_update(call, operation, false);
+}
+
+const struct operation_kind gke_operation_kinds[] = {
+    {GKE_CREATE, finish_create},
+    {GKE_DELETE, finish_delete},
+    {GKE_RESIZE, finish_resize},
+    {GKE_UPDATE, finish_update},
+    {GKE_GROUP_CHANGE, finish_group_change},
+    {0},
+};
+
+void gke_resize_pool(struct call *call, struct pool *view, int count)
+{
+    int zones = (int)view->zones.count;
+
+    for (int i = 0; i < zones; i++)
+        gke_set_target(view, view->zones.items[i], count / zones + (i < count % zones));
+    gke_launch(call, view);
+    pool_join(call, view);
+    pool_save(call, view);
+}
+
+void gke_remove_pool(struct call *call, struct pool *view)
+{
+    OPERATIONS_EACH (operation, operations_running(call, view->cluster_id)) {
+        if (text_equal(operation->target, view->id))
+            operation_cancel(call, operation, late_failure(call, "gke.operation.canceled"));
+    }
+    gke_forget_pool(call, view->id);
+}
+
+/* A running operation tries again by itself when it ends, and a pool that failed stays so. */
+void gke_recover_pool(struct call *call, struct pool *view)
+{
+    int before = instances_count(view, NULL);
+
+    OPERATIONS_EACH (operation, operations_running(call, view->cluster_id)) {
+        if (is_on_cluster(operation) || text_equal(operation->target, view->id))
+            return;
+    }
+    if (text_equal(view->state, "failed"))
+        return;
+    gke_launch(call, view);
+    if (instances_count(view, NULL) != before)
+        rest_pool(call, view, NULL, NULL);
+}

@@ -1,0 +1,21 @@
+/* What happens to clusters and pools when their operations end. */
+#pragma once
+
+#include "core/operations.h"
+
+/*
+ * Starts an update of the cluster or, if `pool_id` is not NULL, of that pool. `change` holds the documents
+ * as they will be, {cluster, pools}, each optional. They replace the stored ones if the operation ends well.
+ */
+MUST_CHECK enum result gke_start_update(struct call *call, const cJSON *cluster, const char *pool_id,
+                                        const char *type, cJSON *change);
+
+/* Leaves all as it was before the update. */
+void gke_abandon_update(struct call *call, struct operation *operation);
+
+/* Shows that an operation is at work on the cluster or pool. */
+void gke_mark_cluster(struct call *call, const cJSON *cluster, const char *status);
+void gke_mark_pool(struct call *call, const char *id, const char *state);
+
+/* The kind of Compute's operations on a pool's instance group. Its data is {pool, targets before}. */
+#define GKE_GROUP_CHANGE "compute.change-group"

@@ -1,0 +1,262 @@
+#include "google/gke/nodes.h"
+
+#include <math.h>
+
+#include "base/cidr.h"
+#include "core/kubernetes.h"
+#include "google/gke/gke.h"
+#include "google/gke/names.h"
+#include "wire/fixture.h"
+
+#define GOOGLE_LABEL(name) "cloud.google.com/" name
+#define KI_PER_MI 1024LL
+#define KI_PER_GI (1024 * KI_PER_MI)
+
+enum {
+    USUAL_MAX_PODS = 110,
+    SHARED_CORE_RESERVE_MILLI = 1060,
+    MANY_PODS_RESERVE_MILLI = 400,
+    /* Pools that were created on this minor or later reserve less. */
+    LEAN_MINOR = 37,
+    LEAN_CPU_RESERVE_MILLI = 1000,
+    LOCAL_SSD_GB = 375,
+};
+
+static const cJSON *facts_of(const struct pool *view)
+{
+    return json_get(view->details, "node");
+}
+
+static void add_label(cJSON *labels, const char *key, const char *value)
+{
+    json_add(labels, key, json_new_string(value));
+}
+
+static const char *true_if(bool holds)
+{
+    return holds ? "true" : NULL;
+}
+
+const char *gke_distribution(const struct pool *view)
+{
+    if (text_starts(view->image, "UBUNTU"))
+        return "ubuntu";
+    return text_equal(view->os, "windows") ? "windows_ltsc" : "cos";
+}
+
+static void add_gpu_labels(const struct pool *view, cJSON *labels)
+{
+    add_label(labels, GOOGLE_LABEL("gke-accelerator"), view->accelerator.model);
+    add_label(labels, GOOGLE_LABEL("gke-gpu"), true_if(kubernetes_minor(view->version) > 32));
+    add_label(labels, GOOGLE_LABEL("gke-gpu-driver-version"), text_replace(view->driver, "none", "disabled"));
+    add_label(labels, GOOGLE_LABEL("gke-gpu-partition-size"), json_string(facts_of(view), "partition_size"));
+    if (view->sharing == NULL)
+        return;
+    add_label(labels, GOOGLE_LABEL("gke-gpu-sharing-strategy"),
+              text_replace(view->sharing, "time", "time-sharing"));
+    add_label(labels, GOOGLE_LABEL("gke-max-shared-clients-per-gpu"), text_int(view->sharing_clients));
+}
+
+static void add_tpu_labels(const struct pool *view, cJSON *labels)
+{
+    add_label(labels, GOOGLE_LABEL("gke-tpu-accelerator"), view->accelerator.model);
+    add_label(labels, GOOGLE_LABEL("gke-tpu-topology"),
+              text_or(view->topology, json_string(facts_of(view), "single_host_topology")));
+    add_label(labels, GOOGLE_LABEL("gke-accelerator-count"), text_int(view->accelerator.count));
+}
+
+void gke_add_pool_labels(const struct pool *view, cJSON *labels)
+{
+    const cJSON *facts = facts_of(view);
+    const char *provisioning = text_or(json_string(facts, "provisioning"), "standard");
+
+    add_label(labels, GOOGLE_LABEL("gke-nodepool"), view->name);
+    add_label(labels, GOOGLE_LABEL("machine-family"),
+              text_starts(view->machine, "custom-") ? "n1" : text_head(view->machine, '-'));
+    add_label(labels, GOOGLE_LABEL("gke-boot-disk"), json_string(facts, "disk_type"));
+    add_label(labels, GOOGLE_LABEL("gke-max-pods-per-node"), text_int(view->max_pods));
+    add_label(labels, GOOGLE_LABEL("gke-container-runtime"), "containerd");
+    add_label(labels, GOOGLE_LABEL("gke-os-distribution"), gke_distribution(view));
+    add_label(labels, GOOGLE_LABEL("gke-logging-variant"), json_string(facts, "logging_variant"));
+    add_label(labels, GOOGLE_LABEL("gke-stack-type"), json_string(facts, "stack_type"));
+    add_label(labels, GOOGLE_LABEL("private-node"), json_bool(facts, "private") ? "true" : "false");
+    add_label(labels, GOOGLE_LABEL("gke-cpu-scaling-level"), text_int(view->vcpus));
+    add_label(labels, GOOGLE_LABEL("gke-memory-gb-scaling-level"), text_int(view->memory_mib / 1000));
+    add_label(labels, GOOGLE_LABEL("gke-provisioning"), provisioning);
+    add_label(labels, text_printf(GOOGLE_LABEL("gke-%s"), provisioning),
+              true_if(!text_equal(provisioning, "standard")));
+    add_label(labels, GOOGLE_LABEL("gke-queued"), true_if(json_bool(facts, "queued")));
+    add_label(labels, GOOGLE_LABEL("gke-ephemeral-storage-local-ssd"),
+              true_if(json_int(facts, "local_ssds", 0) > 0));
+    add_label(labels, GOOGLE_LABEL("gke-placement-group"), view->placement != NULL ? view->name : NULL);
+    add_label(labels, GOOGLE_LABEL("reservation-name"), view->reservation);
+    if (text_equal(view->accelerator.kind, "gpu"))
+        add_gpu_labels(view, labels);
+    if (text_equal(view->accelerator.kind, "tpu"))
+        add_tpu_labels(view, labels);
+}
+
+/* Between the [x, y] points of a table, and along its last stretch beyond them. */
+static long long interpolate(const cJSON *points, double x)
+{
+    const cJSON *low = json_first(points);
+
+    while (low->next->next != NULL && json_number(low->next, "0", 0) < x)
+        low = low->next;
+
+    double x0 = json_number(low, "0", 0);
+    double y0 = json_number(low, "1", 0);
+    return llround(y0 +
+                   (x - x0) * (json_number(low->next, "1", 0) - y0) / (json_number(low->next, "0", 0) - x0));
+}
+
+static bool is_lean(const struct pool *view)
+{
+    return kubernetes_minor(json_string(facts_of(view), "first_version")) >= LEAN_MINOR;
+}
+
+static int cpu_reserve_milli(const struct pool *view, int cpus)
+{
+    int reserve =
+        node_cpu_reserve_milli(cpus) + (view->max_pods > USUAL_MAX_PODS ? MANY_PODS_RESERVE_MILLI : 0);
+
+    if (text_among(view->machine, "e2-micro|e2-small|e2-medium"))
+        return SHARED_CORE_RESERVE_MILLI;
+    return is_lean(view) ? (int)least(reserve, LEAN_CPU_RESERVE_MILLI) : reserve;
+}
+
+/* The steps are in thousands of MiB. The GiB steps of GKE's documentation do not give real nodes' figures. */
+static long long memory_reserve_mi(const struct pool *view)
+{
+    static const struct reserve_step steps[] = {
+        {4000, 0.25}, {8000, 0.2}, {16000, 0.1}, {128000, 0.06}, {0, 0.02}};
+    long long reserve = view->memory_mib <= 1000 ? 255 : (long long)node_reserve(view->memory_mib, steps);
+
+    if (json_bool(facts_of(view), "image_streaming"))
+        reserve += reserve * 4 / 100;
+    if (is_lean(view))
+        reserve = least(reserve,
+                        15LL * view->max_pods + (text_equal(gke_distribution(view), "ubuntu") ? 700 : 500));
+    return reserve;
+}
+
+void gke_size_node(const struct pool *view, struct node *node)
+{
+    long long ssds = least(json_int(facts_of(view), "local_ssds", 0), 1000);
+    long long disk_gb = most(view->disk_gb, 0);
+    long long storage_reserve_gi =
+        ssds > 0 ? least(25 + 25 * ssds, 100) : least(least(disk_gb / 2, 6 + disk_gb * 35 / 100), 100);
+
+    node->cpus = view->vcpus;
+    if (json_int(facts_of(view), "threads_per_core", 0) == 1 && !text_matches(view->machine, "h3-*") &&
+        !text_equal(view->arch, "arm64"))
+        node->cpus = (int)most(view->vcpus / 2, 1);
+    node->cpu_reserved_milli = cpu_reserve_milli(view, node->cpus);
+    node->memory_ki = interpolate(fixture("gke/memory_ki_by_gib"), view->memory_mib / 1024.0);
+    node->memory_reserved_ki = memory_reserve_mi(view) * KI_PER_MI;
+    node->storage_ki =
+        interpolate(fixture("gke/storage_ki_by_gb"), (double)(ssds > 0 ? ssds * LOCAL_SSD_GB : disk_gb));
+    node->storage_reserved_bytes = storage_reserve_gi * KI_PER_GI * 1024;
+}
+
+const char *gke_label_list(const struct pool *view, const cJSON *own_labels)
+{
+    struct strings pairs = {0};
+
+    JSON_EACH (label, own_labels)
+        strings_add(&pairs, text_printf("%s=%s", label->string, label->valuestring));
+    JSON_EACH (label, view->labels) {
+        if (json_member(own_labels, label->string) == NULL)
+            strings_add(&pairs, text_printf("%s=%s", label->string, text_or(label->valuestring, "")));
+    }
+    strings_sort(&pairs);
+    return strings_join(pairs, ",");
+}
+
+const char *gke_taint_list(const struct pool *view)
+{
+    struct strings taints = {0};
+
+    JSON_EACH (taint, view->taints) {
+        strings_add(&taints,
+                    text_printf("%s=%s:%s", json_string(taint, "key"),
+                                text_or(json_string(taint, "value"), ""), json_string(taint, "effect")));
+    }
+    return strings_join(taints, ",");
+}
+
+/* Pools count up from places of their own in a shared range, so two large ones may overlap. */
+static uint32_t slot_of(const struct pool *view, const struct instance *instance, long long slots)
+{
+    uint64_t start = random_hash(text_or(json_string(view->details, "seed"), "")) >> 1;
+
+    return (uint32_t)((start + (uint64_t)instance->ordinal) % (uint64_t)most(slots, 1));
+}
+
+cJSON *gke_addresses(const struct pool *view, const struct instance *instance)
+{
+    static const struct cidr documentation_range = {0xCB007100, 24};
+    struct cidr range = {0};
+    cJSON *addresses = json_new_array();
+
+    cidr_parse(text_or(json_string(facts_of(view), "node_range"), ""), &range);
+    json_append(addresses,
+                json_build("{type: 'InternalIP', address: %s}",
+                           cidr_host(range, 3 + slot_of(view, instance, (long long)cidr_size(range) - 5))));
+    if (!json_bool(facts_of(view), "private")) {
+        json_append(addresses, json_build("{type: 'ExternalIP', address: %s}",
+                                          cidr_host(documentation_range, 1 + slot_of(view, instance, 254))));
+    }
+    return addresses;
+}
+
+static const char *pod_cidr(const struct pool *view, const struct instance *instance)
+{
+    struct cidr range;
+    int prefix = (int)least(most(json_int(facts_of(view), "pod_prefix", 24), 16), 32);
+
+    if (!cidr_parse(text_or(json_string(facts_of(view), "pod_range"), ""), &range) || range.prefix > prefix)
+        return NULL;
+
+    uint32_t offset = slot_of(view, instance, 1LL << (prefix - range.prefix)) << (32 - prefix);
+    return text_printf("%s/%d", cidr_host(range, offset), prefix);
+}
+
+static void add_topology_labels(const struct pool *view, const char *path, const char *zone, cJSON *labels)
+{
+    if (view->placement == NULL && !text_equal(view->accelerator.kind, "tpu") &&
+        !text_starts(view->machine, "a3-") && !text_starts(view->machine, "a4"))
+        return;
+
+    struct random *place = random_from(gke_template_name(view, zone));
+    add_label(labels, GOOGLE_LABEL("gce-topology-block"), random_text(place, RANDOM_HEX, 32));
+    add_label(labels, GOOGLE_LABEL("gce-topology-subblock"), random_text(place, RANDOM_HEX, 32));
+    add_label(labels, GOOGLE_LABEL("gce-topology-host"), random_text(random_from(path), RANDOM_HEX, 32));
+}
+
+void gke_describe_node(UNUSED struct call *call, const struct pool *view, const struct instance *instance,
+                       struct node *node)
+{
+    const char *name = gke_instance_name(view, instance);
+    const char *path = gke_instance_path(view, instance->zone, name);
+
+    node->name = name;
+    node->provider_id = text_printf("gce://%s/%s/%s", view->tenant, instance->zone, name);
+    node->pod_cidr = pod_cidr(view, instance);
+    gke_add_pool_labels(view, node->labels);
+    node->annotations =
+        json_build("{'container.googleapis.com/instance_id': %s, 'csi.volume.kubernetes.io/nodeid': %s, "
+                   "'node.gke.io/last-applied-node-labels': %s, 'node.gke.io/last-applied-node-taints': %s}",
+                   gke_numeric_id(view, path), json_print(json_build("{'pd.csi.storage.gke.io': %s}", path)),
+                   gke_label_list(view, node->labels), gke_taint_list(view));
+    add_label(node->labels, "topology.gke.io/zone", instance->zone);
+    add_topology_labels(view, path, instance->zone, node->labels);
+    node->addresses = gke_addresses(view, instance);
+    json_append(node->addresses, json_build("{type: 'Hostname', address: %s}", name));
+    json_append(node->conditions,
+                json_build("{type: 'NetworkUnavailable', status: 'False', reason: 'RouteCreated'}"));
+    json_assign(node->info, json_member(fixture("gke/node_systems"), gke_distribution(view)));
+    gke_size_node(view, node);
+    node->plugin_built_in =
+        !json_is(json_member(view->labels, "gke-no-default-nvidia-gpu-device-plugin"), "", "true");
+}

@@ -1,0 +1,23 @@
+/* GKE's operations: how they start, conflict and are shown. Their effects are in effects.c. */
+#pragma once
+
+#include "core/operations.h"
+
+#define GKE_CREATE "gke.create"
+#define GKE_DELETE "gke.delete"
+#define GKE_RESIZE "gke.resize"
+#define GKE_UPDATE "gke.update"
+
+/* Refuses if a running operation keeps `target`, the cluster's id or one of its pools', from changing. */
+MUST_CHECK enum result gke_check_idle(struct call *call, const cJSON *cluster, const char *target);
+
+/* Starts an operation of the API's `type` on plan.target, and answers with it. */
+enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type,
+                                struct operation plan);
+
+/* A StatusCondition. */
+NEVER_NULL cJSON *gke_condition(const struct problem *problem);
+
+enum result gke_get_operation(struct call *call);
+enum result gke_list_operations(struct call *call);
+enum result gke_cancel_operation(struct call *call);

@@ -1,0 +1,48 @@
+/* A pool as a request wants it, on its way through defaults and rules. */
+#pragma once
+
+#include "core/catalog.h"
+
+struct plan {
+    struct call *call;
+    const cJSON *cluster;
+    cJSON *pool;
+    const cJSON *before;           /* The stored pool; NULL for a new one. */
+    const struct machine *machine; /* NULL if the catalog lacks it. */
+    const cJSON *policy;           /* The resource policy that it names, if there is one. */
+    bool beside_cpu_pool;          /* For a new pool: the cluster has one without GPUs. */
+    struct problem *late_failure;  /* With which the operation that creates it will end. */
+};
+
+NEVER_NULL struct plan *gke_plan(struct call *call, const cJSON *cluster, cJSON *pool, const cJSON *before);
+
+/* Whether the pool is new, or the request changes what is at `path`. */
+bool gke_changes(const struct plan *plan, const char *path);
+
+bool gke_has_gpus(const struct call *call, const cJSON *pool);
+bool gke_has_tpus(const struct plan *plan);
+
+/* A GPU's type without "-vws": the catalog does not list virtual workstations apart. */
+const char *gke_plain_gpu_type(const char *type);
+
+/* The path of the policy that the pool names, or NULL. */
+const char *gke_policy_path(const struct plan *plan);
+
+/* The pool's own topology, or else its workload policy's; or NULL. */
+const char *gke_topology(const struct plan *plan);
+
+/* The nodes of a multi-host TPU slice; 0 for any other pool. */
+int gke_slice_size(const struct plan *plan);
+
+/* The block that the cluster's nodes have their addresses in. */
+const char *gke_node_range(struct call *call, const cJSON *cluster);
+
+/* Fills in the defaults and applies every rule. Afterwards plan->pool is as GKE would store it. */
+MUST_CHECK enum result gke_judge_pool(struct plan *plan);
+
+/* The parts of gke_judge_pool(), in its order. */
+void gke_fill_pool(struct plan *plan);
+MUST_CHECK enum result gke_check_gpu_zones(struct plan *plan);
+MUST_CHECK enum result gke_check_gpus(struct plan *plan);
+MUST_CHECK enum result gke_check_placement(struct plan *plan);
+void gke_add_accelerator_settings(struct plan *plan);

@@ -1,0 +1,138 @@
+#include "google/gke/pools.h"
+
+#include "core/rules.h"
+#include "google/compute/compute.h"
+#include "google/gke/effects.h"
+#include "google/gke/operations.h"
+#include "google/gke/plan.h"
+#include "google/gke/records.h"
+#include "google/gke/sizes.h"
+#include "google/gke/versions.h"
+#include "google/gke/view.h"
+#include "wire/fixture.h"
+
+bool gke_any_cpu_pool(const struct call *call, const cJSON *pools)
+{
+    JSON_EACH (pool, pools) {
+        if (!gke_has_gpus(call, pool))
+            return true;
+    }
+    return false;
+}
+
+static enum result check_count(struct call *call, long long per_zone, long long zones)
+{
+    if (per_zone < 0 || per_zone * zones > POOL_MAX_INSTANCES)
+        return reject(call, "gke.pool.node-count", text_int(per_zone));
+    return OK;
+}
+
+static enum result check_new_name(struct call *call, const cJSON *cluster, const cJSON *pool)
+{
+    TRY(gke_check_name(call, "node_pool.name", json_string(pool, "name")));
+    if (document_text(call, GKE_POOL_KIND, gke_pool_id(cluster, pool)) != NULL)
+        return reject(call, "gke.pool.exists", call->tenant, gke_resource_path(gke_pool_id(cluster, pool)));
+    return OK;
+}
+
+enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, bool beside_cpu_pool)
+{
+    struct plan *plan = gke_plan(call, cluster, pool, NULL);
+
+    plan->beside_cpu_pool = beside_cpu_pool;
+    gke_strip(pool, fixture("gke/pool_output_only"));
+    TRY(check_new_name(call, cluster, pool));
+    TRY(gke_choose_node_version(call, cluster, pool, json_string(pool, "version")));
+    TRY(gke_judge_pool(plan));
+    TRY(check_count(call, json_int(pool, "initialNodeCount", 0), json_count(json_get(pool, "locations"))));
+    json_set_string(pool, "etag", random_uuid(call_random(call)));
+
+    struct pool *view = pool_open(call, gke_pool_id(cluster, pool));
+    json_set_string(view->details, "seed", random_text(call_random(call), RANDOM_HEX, 16));
+    json_set(view->details, "doomed", problem_to_json(plan->late_failure));
+    gke_derive_view(call, cluster, pool, view);
+    TRY(gke_check_capacity(call, view));
+    gke_launch(call, view);
+    pool_save(call, view);
+    document_put(call, GKE_POOL_KIND, view->id, pool);
+    if (plan->policy != NULL)
+        compute_hold(call, view->id, (struct strings){(const char *[]){gke_policy_path(plan)}, 1});
+    return OK;
+}
+
+enum result gke_create_pool(struct call *call)
+{
+    cJSON *pool = json_object_at(call->body, "nodePool");
+    cJSON *cluster;
+
+    call->resource = json_string(pool, "name");
+    TRY(gke_load_cluster(call, &cluster));
+    TRY(check_new_name(call, cluster, pool));
+    TRY(gke_check_idle(call, cluster, gke_pool_id(cluster, pool)));
+    if (json_bool(cluster, "autopilot.enabled"))
+        TRY(violate(call, "gke.autopilot.node-pool"));
+    TRY(gke_add_pool(call, cluster, pool, gke_any_cpu_pool(call, gke_list_pools(call, cluster))));
+    return gke_start_operation(call, cluster, "CREATE_NODE_POOL",
+                               (struct operation){.kind = GKE_CREATE, .target = gke_pool_id(cluster, pool)});
+}
+
+enum result gke_get_pool(struct call *call)
+{
+    cJSON *cluster;
+    cJSON *pool;
+
+    TRY(gke_load_named_pool(call, &cluster, &pool));
+    call->subject = gke_pool_id(cluster, pool);
+    return call_reply(call, 200, gke_show_pool(call, cluster, pool));
+}
+
+enum result gke_list_node_pools(struct call *call)
+{
+    cJSON *cluster;
+
+    TRY(gke_load_cluster(call, &cluster));
+
+    cJSON *pools = gke_list_pools(call, cluster);
+    JSON_EACH (pool, pools)
+        gke_show_pool(call, cluster, pool);
+    return gke_reply_list(call, "nodePools", pools);
+}
+
+enum result gke_delete_pool(struct call *call)
+{
+    cJSON *cluster;
+    cJSON *pool;
+
+    TRY(gke_load_named_pool(call, &cluster, &pool));
+
+    const char *id = gke_pool_id(cluster, pool);
+    TRY(gke_check_idle(call, cluster, id));
+    gke_mark_pool(call, id, "deleting");
+    return gke_start_operation(call, cluster, "DELETE_NODE_POOL",
+                               (struct operation){.kind = GKE_DELETE, .target = id});
+}
+
+enum result gke_set_pool_size(struct call *call)
+{
+    int count = json_int(call->body, "nodeCount", 0);
+    cJSON *cluster;
+    cJSON *pool;
+
+    TRY(gke_load_named_pool(call, &cluster, &pool));
+
+    struct pool *view = pool_open(call, gke_pool_id(cluster, pool));
+    cJSON *before = json_build("{targets: %p}", json_get(view->details, "targets"));
+    int slice_size = json_int(view->details, "slice_size", count);
+    TRY(gke_check_idle(call, cluster, view->id));
+    TRY(check_count(call, count, (long long)view->zones.count));
+    if (count != slice_size && (count != 0 || !view->autoscaling))
+        TRY(violate(call, "gke.tpu.node-count", view->topology, text_int(slice_size), text_int(count)));
+    STRINGS_EACH (zone, view->zones)
+        gke_set_target(view, zone, count);
+    TRY(gke_check_capacity(call, view));
+    gke_launch(call, view);
+    view->state = "updating";
+    pool_save(call, view);
+    return gke_start_operation(call, cluster, "SET_NODE_POOL_SIZE",
+                               (struct operation){.kind = GKE_RESIZE, .target = view->id, .data = before});
+}

@@ -1,0 +1,26 @@
+/* The handlers for node pools. */
+#pragma once
+
+#include "core/pool.h"
+
+enum result gke_create_pool(struct call *call);
+enum result gke_get_pool(struct call *call);
+enum result gke_list_node_pools(struct call *call);
+enum result gke_delete_pool(struct call *call);
+enum result gke_set_pool_size(struct call *call);
+
+/* In pool_updates.c. */
+enum result gke_update_pool(struct call *call);
+enum result gke_set_pool_autoscaling(struct call *call);
+enum result gke_set_pool_management(struct call *call);
+enum result gke_roll_back_pool(struct call *call);
+
+/* Whether one of the pools has no GPUs, which decides whether a new GPU pool is tainted. */
+bool gke_any_cpu_pool(const struct call *call, const cJSON *pools);
+
+/* Judges a new pool, stores it and launches its nodes. The caller starts the operation. */
+MUST_CHECK enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool,
+                                    bool beside_cpu_pool);
+
+/* Judges `pool`, a changed copy of a stored pool, and fills in what follows from the change. */
+MUST_CHECK enum result gke_judge_change(struct call *call, const cJSON *cluster, cJSON *pool);

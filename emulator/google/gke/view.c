@@ -1,0 +1,182 @@
+#include "google/gke/view.h"
+
+#include <math.h>
+
+#include "base/regex.h"
+#include "google/gke/plan.h"
+#include "google/gke/records.h"
+#include "google/gke/sizes.h"
+#include "google/offers.h"
+#include "wire/fixture.h"
+
+/* Google's name for something, in the view's or Kubernetes' spelling. */
+static const char *translate(const char *table, const char *name)
+{
+    return json_string(json_member(json_member(fixture("gke/spellings"), table), name), "");
+}
+
+const char *gke_provisioning(const cJSON *pool)
+{
+    if (json_bool(pool, "config.flexStart"))
+        return "flex-start";
+    if (json_bool(pool, "config.spot"))
+        return "spot";
+    return json_bool(pool, "config.preemptible") ? "preemptible" : "standard";
+}
+
+static void derive_zones(const cJSON *pool, struct pool *view)
+{
+    struct strings zones = json_strings(pool, "locations");
+    const cJSON *before = json_copy(json_get(view->details, "targets"));
+    int usual = json_int(json_first(before), "", json_int(pool, "initialNodeCount", 0));
+
+    STRINGS_EACH (zone, view->zones) {
+        if (!strings_has(zones, zone)) {
+            instances_remove_newest(view, zone, POOL_MAX_INSTANCES);
+            json_put(json_get(view->details, "waiting"), zone, NULL);
+        }
+    }
+    view->zones = zones;
+    json_remove(view->details, "targets");
+    STRINGS_EACH (zone, zones)
+        gke_set_target(view, zone, json_int(json_member(before, zone), "", usual));
+}
+
+static int bound(const cJSON *pool, const char *total, const char *per_zone)
+{
+    const cJSON *autoscaling = json_get(pool, "autoscaling");
+    long long zones = json_count(json_get(pool, "locations"));
+    long long count = json_long(autoscaling, total, json_long(autoscaling, per_zone, 0) * zones);
+
+    return json_bool(autoscaling, "enabled") ? (int)least(most(count, 0), 1 << 30) : 0;
+}
+
+static void derive_gpus(const cJSON *gpu, struct pool *view)
+{
+    const char *type = json_string(gpu, "acceleratorType");
+    const char *size = json_string(gpu, "gpuPartitionSize");
+    const cJSON *row = google_accelerator(gke_plain_gpu_type(type));
+
+    if (gpu != NULL) {
+        if (view->accelerator.kind == NULL)
+            view->usd_per_hour +=
+                json_int(gpu, "acceleratorCount", 0) * json_number(row, "usd_per_gpu_hour", NAN);
+        view->accelerator = (struct accelerator){"gpu", "nvidia", type,
+                                                 text_or(json_string(row, "mig"), view->accelerator.mig),
+                                                 (int)most(json_int(gpu, "acceleratorCount", 0), 0)};
+    }
+
+    const char *driver =
+        translate("drivers", json_string(gpu, "gpuDriverInstallationConfig.gpuDriverVersion"));
+    view->driver = view->accelerator.kind != NULL ? text_or(driver, "default") : NULL;
+    view->mig_profile = text_replace(size, "gb.", "gb+");
+    view->mig_instances = json_int(json_member(json_get(row, "mig_partition_sizes"), size), "", 0);
+    view->sharing = translate("sharing", json_string(gpu, "gpuSharingConfig.gpuSharingStrategy"));
+    view->sharing_clients =
+        view->sharing != NULL ? json_int(gpu, "gpuSharingConfig.maxSharedClientsPerGpu", 0) : 0;
+}
+
+static void derive_placement(const struct plan *plan, struct pool *view)
+{
+    const cJSON *placement = json_get(plan->pool, "placementPolicy");
+    int slice_size = gke_slice_size(plan);
+
+    view->topology =
+        text_or(gke_topology(plan), json_string(plan->policy, "groupPlacementPolicy.gpuTopology"));
+    view->placement = json_is(placement, "type", "COMPACT") ? "compact" : NULL;
+    view->policy = text_tail(json_string(placement, "policyName"), '/');
+    json_set(view->details, "slice_size", slice_size > 0 ? cJSON_CreateNumber(slice_size) : NULL);
+}
+
+static void derive_capacity(const cJSON *pool, struct pool *view)
+{
+    const cJSON *affinity = json_get(pool, "config.reservationAffinity");
+    const char *named = json_string(affinity, "values.0");
+    const char *provisioning = gke_provisioning(pool);
+    bool standard = text_equal(provisioning, "standard");
+
+    view->reservation = NULL;
+    if (named != NULL && json_is(affinity, "consumeReservationType", "SPECIFIC_RESERVATION"))
+        view->reservation =
+            text_or(regex_capture(named, "(?:^|/)reservations/([^/]+)"), text_head(named, '/'));
+    view->capacity_type = view->reservation != NULL ? "reserved" : translate("capacity_types", provisioning);
+    view->quota = json_new_object();
+    if (!text_equal(view->accelerator.kind, "tpu"))
+        pool_use_quota(view, "CPUS", view->vcpus, false);
+    if (text_equal(view->accelerator.kind, "gpu")) {
+        const char *name = translate("gpu_quotas", gke_plain_gpu_type(view->accelerator.model));
+
+        pool_use_quota(
+            view, text_printf("%s%s", standard ? "" : "PREEMPTIBLE_", text_or(name, "GPUS_PER_GPU_FAMILY")),
+            view->accelerator.count, true);
+    }
+}
+
+static cJSON *kubernetes_taints(const cJSON *config)
+{
+    cJSON *taints = json_new_array();
+
+    JSON_EACH (taint, json_get(config, "taints")) {
+        json_append(taints,
+                    json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
+                               json_string(taint, "value"),
+                               text_or(translate("effects", json_string(taint, "effect")), "NoSchedule")));
+    }
+    return taints;
+}
+
+/* What nodes.c needs beyond the neutral fields. */
+static cJSON *node_facts(const struct plan *plan)
+{
+    const cJSON *config = json_get(plan->pool, "config");
+    const cJSON *defaults = json_get(plan->cluster, "nodePoolDefaults.nodeConfigDefaults");
+    const cJSON *streaming = json_get(json_has(config, "gcfsConfig") ? config : defaults, "gcfsConfig");
+
+    return json_build(
+        "{disk_type: %s, provisioning: %s, partition_size: %s, threads_per_core: %d, local_ssds: %d, "
+        "image_streaming: %i, queued: %i, private: %i, logging_variant: %s, stack_type: %s, pod_range: %s, "
+        "pod_prefix: %d, node_range: %s, first_version: %s, single_host_topology: %s}",
+        json_string(config, "diskType"), gke_provisioning(plan->pool),
+        json_string(config, "accelerators.0.gpuPartitionSize"),
+        json_int(config, "advancedMachineFeatures.threadsPerCore", 0),
+        json_int(config, "ephemeralStorageLocalSsdConfig.localSsdCount", 0), json_bool(streaming, "enabled"),
+        json_bool(plan->pool, "queuedProvisioning.enabled"),
+        json_bool(plan->pool, "networkConfig.enablePrivateNodes"),
+        text_or(json_string(config, "loggingConfig.variantConfig.variant"), "DEFAULT"),
+        json_string(plan->cluster, "ipAllocationPolicy.stackType"),
+        json_string(plan->pool, "networkConfig.podIpv4CidrBlock"),
+        json_int(plan->pool, "podIpv4CidrSize", 24), gke_node_range(plan->call, plan->cluster),
+        json_string(plan->pool, "version"),
+        json_string(google_machine_fact(plan->machine, "single_host_topology"), ""));
+}
+
+void gke_derive_view(struct call *call, const cJSON *cluster, const cJSON *pool, struct pool *view)
+{
+    const struct plan *plan = gke_plan(call, cluster, json_copy(pool), NULL);
+    const cJSON *config = json_get(pool, "config");
+    cJSON *facts = node_facts(plan);
+
+    view->name = json_string(pool, "name");
+    view->cluster_id = gke_cluster_id(cluster);
+    view->cluster = json_string(cluster, "name");
+    view->region = gke_cluster_region(cluster);
+    view->autoscaling = json_bool(pool, "autoscaling.enabled");
+    view->min_count = bound(pool, "totalMinNodeCount", "minNodeCount");
+    view->max_count = bound(pool, "totalMaxNodeCount", "maxNodeCount");
+    view->image = json_string(config, "imageType");
+    view->os = text_starts(view->image, "WINDOWS") ? "windows" : "linux";
+    view->version = json_string(pool, "version");
+    view->disk_gb = json_int(config, "diskSizeGb", 0);
+    view->max_pods = json_int(pool, "maxPodsConstraint.maxPodsPerNode", 0);
+    view->labels = json_object_at(plan->pool, "config.labels");
+    view->taints = kubernetes_taints(config);
+    pool_set_machine(view, json_string(config, "machineType"), plan->machine);
+    derive_zones(pool, view);
+    derive_gpus(json_get(config, "accelerators.0"), view);
+    derive_placement(plan, view);
+    derive_capacity(pool, view);
+
+    json_set_string(facts, "first_version",
+                    text_or(json_string(view->details, "node.first_version"), view->version));
+    json_set(view->details, "node", facts);
+}
