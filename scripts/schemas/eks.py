@@ -23,7 +23,9 @@ def main() -> None:
     for action in sorted(served_writes()):
         name = model["operations"][action]["input"]["shape"]
         shape = model["shapes"][name]
-        shape["members"] = {key: member for key, member in shape["members"].items() if "location" not in member}
+        shape["members"] = {
+            key: member for key, member in shape["members"].items() if "location" not in member
+        }
         fields = deriver.types[deriver.type_name(name, "input")]["fields"]
         for member in set(shape.get("required", [])) & set(fields):
             fields[member]["required"] = True
