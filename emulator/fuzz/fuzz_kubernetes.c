@@ -1,0 +1,64 @@
+/* Requests to a cluster with two GPU nodes, gpu-0 and gpu-1. Each line is METHOD, URL, media type and body,
+ * with tabs. */
+#include <stdint.h>
+
+#include "base/log.h"
+#include "cli/parts.h"
+#include "core/cluster.h"
+#include "core/dispatch.h"
+#include "core/instances.h"
+#include "net/client.h"
+
+static struct emulator *start(void)
+{
+    static const struct cloud plain = {.name = "plain"};
+    const char *fault;
+    struct emulator *emulator =
+        emulator_new((struct settings){.seeded = true}, all_parts, store_open(NULL, &fault));
+    struct call *call = call_new(emulator, &plain, "t");
+
+    transaction_begin(emulator);
+    cluster_save(call, (struct cluster){"c", "c", "r", "1.34", "cluster"});
+
+    struct pool *pool = pool_open(call, "c/gpu");
+    pool->name = "gpu";
+    pool->accelerator = (struct accelerator){"gpu", "nvidia", .count = 1};
+    instances_add(call, pool, "z", 2, NULL);
+    pool_join(call, pool);
+    pool_save(call, pool);
+    if (transaction_commit(emulator) != OK)
+        log_fatal("%s", store_fault(emulator->store));
+    return emulator;
+}
+
+static void send_line(struct client *client, const char *line)
+{
+    struct strings parts = strings_split(line, '\t');
+
+    if (parts.count < 2)
+        return;
+
+    struct request *request =
+        request_new(parts.items[0], text_printf("https://cluster/%s", parts.items[1]), strings_at(parts, 3));
+    pairs_add(&request->headers, "Authorization", "Bearer any");
+    pairs_add(&request->headers, "Content-Type", strings_at(parts, 2));
+    pairs_add(&request->headers, "Accept", strings_at(parts, 2));
+    if (client_send(client, request)->status >= 500)
+        log_fatal("a 5xx for %s", line);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct arena *outer = arena_enter(&arena);
+    struct client client = {start()};
+    struct strings lines = strings_split(text_slice((const char *)data, size), '\n');
+
+    STRINGS_EACH (line, lines)
+        send_line(&client, line);
+    send_line(&client, "GET\tapi/v1/nodes\tas=Table");
+    emulator_free(client.emulator);
+    arena_enter(outer);
+    arena_release(&arena);
+    return 0;
+}
