@@ -1,11 +1,10 @@
-/* The store of Compute's resources, and who depends on which. */
+/* The store of Compute's resources, and the references between them. */
 #include "google/compute/collections.h"
 
 #include "base/map.h"
 #include "core/rules.h"
 #include "wire/fixture.h"
 
-#define HOLD_KIND "compute.hold"
 #define REMOVED_KIND "compute.removed"
 
 static const struct collection *const collections[] = {
@@ -76,32 +75,6 @@ cJSON *collection_list(struct call *call, const struct collection *collection, c
             json_append(resources, resource);
     }
     return resources;
-}
-
-void compute_hold(struct call *call, const char *user, struct strings paths)
-{
-    if (paths.count == 0)
-        document_delete(call, HOLD_KIND, user);
-    else
-        document_put(call, HOLD_KIND, user,
-                     json_build("{user: %s, paths: %p}", user, (void *)json_new_strings(paths)));
-}
-
-void compute_release(struct call *call, const char *user)
-{
-    document_delete(call, HOLD_KIND, user);
-    document_delete_prefix(call, HOLD_KIND, text_printf("%s/", user));
-}
-
-struct strings resource_users(struct call *call, const char *path)
-{
-    struct strings users = {0};
-
-    JSON_EACH (hold, document_list(call, HOLD_KIND, "")) {
-        if (json_find(json_get(hold, "paths"), "", path) != NULL)
-            strings_add(&users, json_string(hold, "user"));
-    }
-    return users;
 }
 
 /* Rewrites each reference at `steps` below `value` as a URL, and collects its path. */

@@ -15,11 +15,13 @@ static const char *zone_of(const char *path)
 
 static int nodes_using(struct call *call, const char *path)
 {
+    struct strings users = resource_users(call, path);
     int count = 0;
 
-    POOLS_EACH (pool, pools_list(call->emulator, call->tenant, "")) {
-        if (text_equal(pool->cloud, call->cloud->name) && text_equal(pool->reservation, text_tail(path, '/')))
-            count += instances_count(pool, zone_of(path));
+    STRINGS_EACH (user, users) {
+        const struct pool *pool = pool_find(call, user);
+
+        count += pool != NULL ? instances_count(pool, zone_of(path)) : 0;
     }
     return count;
 }
