@@ -1,5 +1,7 @@
 /* Instance templates: those that users make, which are only stored, beside those of node pools. */
+#include "core/rules.h"
 #include "google/compute/collections.h"
+#include "google/gke/groups.h"
 #include "wire/fixture.h"
 
 static enum result complete_template(UNUSED struct call *call, UNUSED const char *path, cJSON *template,
@@ -20,4 +22,25 @@ static enum result complete_template(UNUSED struct call *call, UNUSED const char
     return OK;
 }
 
-const struct collection compute_instance_templates = {"instanceTemplates", .check = complete_template};
+static cJSON *pool_template_at(struct call *call, const char *path)
+{
+    if (!text_starts(text_tail(path, '/'), "gke-"))
+        return NULL;
+    return json_find(gke_group_templates(call), "selfLink", compute_link(path));
+}
+
+/* A pool's template goes only with the pool. */
+static enum result check_template_delete(struct call *call, const char *path)
+{
+    if (pool_template_at(call, path) != NULL)
+        return reject(call, "compute.template.of-pool", path);
+    return OK;
+}
+
+const struct collection compute_instance_templates = {
+    "instanceTemplates",
+    .check = complete_template,
+    .check_delete = check_template_delete,
+    .implied = gke_group_templates,
+    .implied_at = pool_template_at,
+};
