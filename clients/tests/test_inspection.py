@@ -1,5 +1,6 @@
 """`drypool journal`, `cost` and `snapshot` against a running server."""
 
+import base64
 import json
 
 import fleet
@@ -79,6 +80,11 @@ def test_a_snapshot_moves_a_state_to_another_server(serve, tmp_path):
     assert "taken with --as-of 2026-11-01" in ask(target, "snapshot", "restore", file).stderr
     for route in ["pools", "nodes", "cost"]:
         assert target.control("GET", route) == source.control("GET", route)
+    cluster = fleet.send(target, "GET", f"{fleet.EKS}/training", headers=fleet.signed("eks")).json["cluster"]
+    assert (
+        base64.b64decode(cluster["certificateAuthority"]["data"]).decode()
+        == target.control("GET", "env")["ca_pem"]
+    )
     target.stop()
     assert serve("--state", tmp_path / "state").control("GET", "pools") == source.control("GET", "pools")
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/codec.h"
 #include "core/clock.h"
 #include "core/faults.h"
 #include "wire/fixture.h"
@@ -59,6 +60,7 @@ static cJSON *take_state(struct emulator *emulator, struct records documents,
     cJSON *state = json_build("{conditions: {}, faults: %p, clocks: [], documents: [], operations: []}",
                               (void *)take_faults(emulator));
 
+    json_set_string(state, "ca", base64_encode(emulator->ca_pem));
     json_assign(json_get(state, "conditions"), emulator->conditions.lists);
     for (size_t i = 0; i < documents.count; i++) {
         struct record row = documents.items[i];
@@ -152,11 +154,18 @@ const char *snapshot_objection(const cJSON *snapshot)
 
 void snapshot_restore_store(struct emulator *emulator, const cJSON *snapshot)
 {
+    /* A cluster's document may name the CA of its endpoint, which is now this server's. */
+    const char *old_ca = text_or(json_string(snapshot, "state.ca"), NULL);
+    const char *new_ca = base64_encode(emulator->ca_pem);
+
     store_clear(emulator->store, NULL);
     JSON_EACH (row, json_get(snapshot, "state.documents")) {
-        store_put(emulator->store, (struct record){json_string(row, "tenant"), json_string(row, "kind"),
-                                                   json_string(row, "id"), json_string(row, "alias"),
-                                                   json_string(row, "body")});
+        const char *body = json_string(row, "body");
+
+        store_put(emulator->store,
+                  (struct record){json_string(row, "tenant"), json_string(row, "kind"),
+                                  json_string(row, "id"), json_string(row, "alias"),
+                                  old_ca != NULL ? text_replace(body, old_ca, new_ca) : body});
     }
     JSON_EACH (row, json_get(snapshot, "state.operations")) {
         store_put_operation(emulator->store,
