@@ -139,16 +139,25 @@ void gke_launch(struct call *call, struct pool *view)
     }
 }
 
+/* The request that shows the error is accepted, so the journal has the error as a warning. */
+static struct problem *shown_failure(struct call *call, struct strings arguments)
+{
+    if (json_first(call->warnings) == NULL)
+        rule_warn(call, arguments);
+    return rule_failure(call, arguments);
+}
+
 struct problem *gke_instance_failure(struct call *call, const struct pool *view, const char *zone,
                                      const char *name)
 {
     const cJSON *shortage = json_member(json_get(view->details, "shortages"), zone);
 
-    if (json_has(shortage, "quota")) {
-        return late_failure(call, "gke.instance.no-quota", name, json_string(shortage, "quota"),
-                            decimal(json_number(shortage, "limit", 0)), view->region);
-    }
-    return shortage != NULL ? late_failure(call, "gke.instance.no-stock", name, view->tenant, zone) : NULL;
+    if (shortage == NULL)
+        return NULL;
+    if (!json_has(shortage, "quota"))
+        return shown_failure(call, RULE_ARGUMENTS("gke.instance.no-stock", name, view->tenant, zone));
+    return shown_failure(call, RULE_ARGUMENTS("gke.instance.no-quota", name, json_string(shortage, "quota"),
+                            decimal(json_number(shortage, "limit", 0)), view->region));
 }
 
 struct problem *gke_shortage_failure(struct call *call, struct pool *view, long long duration)
