@@ -9,8 +9,6 @@
 
 enum {
     LARGEST_PAGE = 100,
-    SHORTEST_TOKEN = 33,
-    LONGEST_TOKEN = 126,
     TOKENS_KEPT = 5000,
 };
 
@@ -144,6 +142,17 @@ void eks_cancel_operations(struct call *call, const char *target)
     }
 }
 
+enum result eks_check_quota(struct call *call, const struct eks_kind *kind, const char *prefix,
+                            const char *name)
+{
+    const char *rule = text_printf("eks.limit.%s", name);
+
+    /* With the rule off there may be thousands, and counting them would slow every create. */
+    if (!rule_applies(call, rule) || document_count(call, kind->stored_as, prefix) < eks_limit(name))
+        return OK;
+    return violate(call, rule, text_int(eks_limit(name)));
+}
+
 enum result eks_find_role(struct call *call, const char *arn, const cJSON **role)
 {
     const char *account = aws_arn_account(arn);
@@ -163,8 +172,6 @@ enum result eks_once(struct call *call)
     call->resource = text_or(name, call->resource);
     if (token == NULL)
         return write->handle(call);
-    if (text_length(token) < SHORTEST_TOKEN || text_length(token) > LONGEST_TOKEN)
-        TRY(violate(call, "eks.request.token-length"));
 
     const char *id =
         text_printf("%s%s/%s %s", call->region, request_path(call->request), text_or(name, ""), token);

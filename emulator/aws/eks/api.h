@@ -65,6 +65,10 @@ void eks_enter_region(struct call *call, const char *id);
 /* Ends what runs on `target` or in it, and marks its updates as cancelled. */
 void eks_cancel_operations(struct call *call, const char *target);
 
+/* Refuses by eks.limit.NAME if the documents whose ids have the prefix are as many as that limit. */
+MUST_CHECK enum result eks_check_quota(struct call *call, const struct eks_kind *kind, const char *prefix,
+                                       const char *name);
+
 /* Refuses a role of another account, and one that does not exist. Gives the role, unless its rule is off. */
 MUST_CHECK enum result eks_find_role(struct call *call, const char *arn, const cJSON **role);
 

@@ -149,8 +149,5 @@ enum result cluster_check_new(struct call *call, cJSON *cluster)
     TRY(check_access(call, json_get(cluster, "resourcesVpcConfig")));
     TRY(check_service_range(call, name, json_string(cluster, "kubernetesNetworkConfig.serviceIpv4Cidr")));
     TRY(eks_take_tags(call, cluster));
-    if (document_count(call, eks_clusters.stored_as, text_printf("%s/", call->region)) >=
-        eks_limit("clusters"))
-        return violate(call, "eks.limit.clusters", text_int(eks_limit("clusters")));
-    return OK;
+    return eks_check_quota(call, &eks_clusters, text_printf("%s/", call->region), "clusters");
 }

@@ -14,9 +14,7 @@ static enum result check_room(struct call *call, const struct group *group, cons
         return reject(call, "eks.nodegroup.exists", name, cluster);
     if (!json_is(group->cluster, "status", "ACTIVE"))
         return reject(call, "eks.cluster.not-active", cluster);
-    if (document_count(call, eks_nodegroups.stored_as, eks_child_id(call, "")) >= eks_limit("nodegroups"))
-        return violate(call, "eks.limit.nodegroups", text_int(eks_limit("nodegroups")));
-    return OK;
+    return eks_check_quota(call, &eks_nodegroups, eks_child_id(call, ""), "nodegroups");
 }
 
 static enum result check_settings(struct call *call, struct group *group)

@@ -4,6 +4,7 @@
 #include "aws/eks/eks.h"
 #include "aws/eks/updates.h"
 #include "core/capacity.h"
+#include "core/clock.h"
 #include "core/kubernetes.h"
 
 enum {
@@ -88,11 +89,15 @@ const cJSON *scaling_note(struct call *call, struct pool *pool, const char *desc
 {
     cJSON *activities = json_array_at(pool->details, "group.activities");
 
+    /* The autoscaler holds this against its own clock, which an instant one falls behind while nothing runs.
+     */
+    long long time = most(clock_now(call), clock_is_instant(call) ? moment_now() : 0);
+
     if (json_count(activities) >= ACTIVITIES_KEPT)
         json_detach(activities, json_first(activities));
     return json_append(activities, json_build("{id: %s, time: %f, description: %s, failure: %s}",
-                                              random_uuid(call_random(call)), eks_now(call), description,
-                                              failure != NULL ? failure->message : NULL));
+                                              random_uuid(call_random(call)), (double)time / SECOND,
+                                              description, failure != NULL ? failure->message : NULL));
 }
 
 struct problem *scaling_launch(struct call *call, struct pool *pool)

@@ -6,20 +6,38 @@
 #include "aws/eks/nodegroup.h"
 #include "wire/schema.h"
 
-static enum result decode(struct call *call)
+enum {
+    SHORTEST_TOKEN = 33,
+    LONGEST_TOKEN = 126,
+};
+
+static enum result check_body(struct call *call)
 {
     const char *type = text_printf("%sRequest", call->route->operation);
 
-    TRY(call_decode_json(call));
-    if (!text_equal(call->request->method, "POST"))
-        return OK;
     TRY(call_check_schema(call, "eks", type, call->body));
     json_drop_nulls(call->body);
     JSON_EACH (field, json_get(schema_type("eks", type), "fields")) {
         if (json_bool(field, "required") && json_member(call->body, field->string) == NULL)
             return reject(call, "eks.request.missing-field", field->string);
     }
+
+    const char *token = json_string(call->body, "clientRequestToken");
+    if (token != NULL && (text_length(token) < SHORTEST_TOKEN || text_length(token) > LONGEST_TOKEN))
+        return violate(call, "eks.request.token-length");
     return OK;
+}
+
+static enum result decode(struct call *call)
+{
+    TRY(call_decode_json(call));
+    if (!text_equal(call->request->method, "POST") || check_body(call) == OK)
+        return OK;
+
+    /* EKS looks the cluster up before it judges the body, so a missing one is the answer. */
+    if (call_parameter(call, "cluster") != NULL)
+        eks_load(call, &eks_clusters);
+    return FAILED;
 }
 
 static void encode(struct call *call)

@@ -13,6 +13,7 @@ static const char *const examples[][2] = {
     {"Content-Type: multipart/mixed\n\n--B\n\na", "not multipart"},
     {"Content-Type: text/plain; boundary=B\n\n--B\n\na", "not multipart"},
     {MIXED, ""},
+    {"\xEF\xBB\xBF" MIXED, ""},
     {MIXED "before\n--B\nContent-Type: Text/X-Shellscript; charset=\"a;b\"\n\na\n\n--B \n\nb\n--B--\nafter",
      "text/x-shellscript:a\n;text/plain:b;"},
     {"MIME-Version: 1.0\r\ncontent-type: Multipart/Mixed (a;b); x=\"y;z\";\r\n\tBOUNDARY=\"=/ \\\"\"\r\n\r\n"
