@@ -52,3 +52,7 @@ NEVER_NULL const char *ec2_instance_id(const struct pool *pool, const struct ins
 /* As DescribeInstances shows it, with PrivateIpAddress, PrivateDnsName and SubnetId. Needs no call->region.
  */
 NEVER_NULL cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct instance *instance);
+
+/* Before a pool is saved: gives new instances addresses that are free in the cluster, and frees the others'.
+ */
+void ec2_assign_addresses(struct call *call, const struct pool *pool);

@@ -1,41 +1,11 @@
 /* Instances, as a view of the pools. */
 #include "aws/ec2/resources.h"
 #include "aws/tags.h"
-#include "base/cidr.h"
 #include "base/map.h"
 
 const char *ec2_instance_id(const struct pool *pool, const struct instance *instance)
 {
     return text_printf("i-0%s", random_text(instance_random(pool, instance), RANDOM_HEX, 16));
-}
-
-static const cJSON *subnet_in_zone(struct call *call, const cJSON *ids, const char *zone)
-{
-    JSON_EACH (id, ids) {
-        const cJSON *subnet = ec2_subnet(call, id->valuestring);
-
-        if (json_is(subnet, "AvailabilityZone", zone))
-            return subnet;
-    }
-    return NULL;
-}
-
-/*
- * Addresses name nodes, so pools that share a subnet must not meet. Each counts up from its own start: 0,
- * 1/2, 1/4, 3/4, 1/8 and so on of the way through the subnet, which keeps any number of them far apart.
- */
-static const char *private_address(const cJSON *subnet, int slot, int ordinal)
-{
-    struct cidr block;
-
-    if (!cidr_parse(json_string(subnet, "CidrBlock"), &block) || block.prefix > 28)
-        cidr_parse("10.0.0.0/16", &block);
-
-    uint64_t usable = cidr_size(block) - 5;
-    uint64_t start = 0;
-    for (uint64_t share = usable / 2; slot > 0; slot /= 2, share /= 2)
-        start += slot % 2 != 0 ? share : 0;
-    return cidr_host(block, (uint32_t)(4 + (start + (uint64_t)ordinal) % usable));
 }
 
 static const char *private_name(const char *address, const char *region)
@@ -52,8 +22,8 @@ cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct ins
 
     own->region = pool->region;
 
-    const cJSON *subnet = subnet_in_zone(own, json_get(shared, "SubnetIds"), instance->zone);
-    const char *address = private_address(subnet, ec2_holder_slot(own, pool->id), instance->ordinal);
+    const cJSON *subnet = ec2_subnet_of_zone(own, pool, instance->zone);
+    const char *address = ec2_private_address(own, pool, subnet, instance->ordinal);
     cJSON *view = json_build(
         "{InstanceId: %s, InstanceType: %s, Architecture: %s, ImageId: %s, KeyName: %s, LaunchTime: %s, "
         "SubnetId: %s, VpcId: %s, PrivateIpAddress: %s, PrivateDnsName: %s, "

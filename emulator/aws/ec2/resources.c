@@ -1,10 +1,8 @@
 #include "aws/ec2/resources.h"
 
 #include "base/log.h"
-#include "base/map.h"
 #include "wire/fixture.h"
 
-#define HOLD_KIND "ec2.hold"
 #define ANSWER_KIND "ec2.answer"
 
 enum {
@@ -188,44 +186,4 @@ enum result ec2_remember(struct call *call)
         store_trim(call->emulator->store, ANSWER_KIND, ANSWERS_KEPT);
     }
     return OK;
-}
-
-static int free_slot(struct call *call)
-{
-    struct map taken = {0};
-    int slot = 0;
-
-    JSON_EACH (hold, document_list(call, HOLD_KIND, ""))
-        map_add(&taken, text_int(json_int(hold, "slot", 0)));
-    while (map_get(&taken, text_int(slot)) != NULL)
-        slot++;
-    return slot;
-}
-
-int ec2_holder_slot(struct call *call, const char *holder)
-{
-    return json_int(document_get(call, HOLD_KIND, holder), "slot", 0);
-}
-
-void ec2_hold(struct call *call, const char *holder, struct strings ids)
-{
-    int slot =
-        document_text(call, HOLD_KIND, holder) != NULL ? ec2_holder_slot(call, holder) : free_slot(call);
-
-    document_put(call, HOLD_KIND, holder,
-                 json_build("{slot: %d, ids: %p}", slot, (void *)json_new_strings(ids)));
-}
-
-void ec2_release(struct call *call, const char *holder)
-{
-    document_delete(call, HOLD_KIND, holder);
-}
-
-bool ec2_is_held(struct call *call, const char *id)
-{
-    JSON_EACH (hold, document_list(call, HOLD_KIND, "")) {
-        if (strings_has(json_strings(hold, "ids"), id))
-            return true;
-    }
-    return false;
 }

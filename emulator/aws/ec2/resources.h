@@ -53,9 +53,14 @@ NEVER_NULL cJSON *ec2_pick(const struct call *call, const char *names);
 bool ec2_replayed(struct call *call);
 enum result ec2_remember(struct call *call);
 
-/* Whether a cluster or pool uses the resource; and which of the holders this one is, counted from 0. */
+/* Clusters and pools (holds.c) */
+
 bool ec2_is_held(struct call *call, const char *id);
-int ec2_holder_slot(struct call *call, const char *holder);
+
+/* The subnet of the pool's instances in a zone, or NULL; and the address of one instance there. */
+const cJSON *ec2_subnet_of_zone(struct call *call, const struct pool *pool, const char *zone);
+NEVER_NULL const char *ec2_private_address(struct call *call, const struct pool *pool, const cJSON *subnet,
+                                           int ordinal);
 
 /* Describing (describe.c). A route's `data` is its kind. */
 

@@ -132,28 +132,48 @@ START_TEST(a_subnet_is_public_by_its_own_table_or_else_the_main_one)
 }
 END_TEST
 
-START_TEST(pools_in_one_small_subnet_have_addresses_of_their_own)
+static const char *address_of(struct call *call, const struct pool *pool, int ordinal)
+{
+    return json_string(ec2_instance(call, pool, &(struct instance){ordinal, "us-west-2a"}),
+                       "PrivateIpAddress");
+}
+
+static struct pool *new_pool(struct call *call, const char *subnet, int number, int count)
+{
+    struct pool *pool = pool_open(call, text_printf("c/%d", number));
+
+    pool->cluster_id = "c";
+    pool->region = call->region;
+    pool->details = json_build("{ec2: {SubnetIds: [%s]}}", subnet);
+    instances_add(call, pool, "us-west-2a", count, NULL);
+    ec2_assign_addresses(call, pool);
+    return pool;
+}
+
+START_TEST(addresses_fill_a_subnet_stay_with_their_instances_and_are_used_again)
 {
     const char *vpc = ask_for("vpcId", "Action=CreateVpc&CidrBlock=10.0.0.0/16");
     const char *subnet =
         ask_for("subnetId", text_printf("Action=CreateSubnet&VpcId=%s&CidrBlock=10.0.7.0/24", vpc));
     struct call *call = regional_call();
+    struct pool *pool = NULL;
     struct map seen = {0};
 
-    for (int n = 0; n < 8; n++) {
-        struct pool pool = {.id = text_int(n),
-                            .tenant = TEST_ACCOUNT,
-                            .region = call->region,
-                            .details = json_build("{ec2: {SubnetIds: [%s]}}", subnet)};
-
-        ec2_hold(call, pool.id, (struct strings){0});
-        for (int ordinal = 0; ordinal < 30; ordinal++) {
-            const char *address = json_string(
-                ec2_instance(call, &pool, &(struct instance){ordinal, "us-west-2a"}), "PrivateIpAddress");
+    for (int n = 0; n < 10; n++) {
+        pool = new_pool(call, subnet, n, 25);
+        for (int ordinal = 0; ordinal < 25; ordinal++) {
+            const char *address = address_of(call, pool, ordinal);
 
             ck_assert_msg(text_starts(address, "10.0.7.") && map_add(&seen, address), "%s", address);
         }
     }
+
+    const char *freed = address_of(call, pool, 3);
+    const char *next = address_of(call, pool, 4);
+    instances_remove(pool, 3);
+    ec2_assign_addresses(call, pool);
+    ck_assert_str_eq(address_of(call, pool, 4), next);
+    ck_assert_str_eq(address_of(call, new_pool(call, subnet, 10, 1), 0), freed);
 }
 END_TEST
 
@@ -164,5 +184,5 @@ TEST_SUITE(ec2)
     tcase_add_test(tcase, the_default_vpc_is_the_same_after_a_reset);
     tcase_add_test(tcase, a_deleted_default_vpc_stays_away);
     tcase_add_test(tcase, a_subnet_is_public_by_its_own_table_or_else_the_main_one);
-    tcase_add_test(tcase, pools_in_one_small_subnet_have_addresses_of_their_own);
+    tcase_add_test(tcase, addresses_fill_a_subnet_stay_with_their_instances_and_are_used_again);
 }

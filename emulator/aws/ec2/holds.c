@@ -1,0 +1,143 @@
+/*
+ * What clusters and pools have of EC2's: the resources that they hold, and their instances' addresses.
+ *
+ * An address names a node, so it is unique in its cluster and stays with its instance. A pool keeps one
+ * lease, {first, count, address}, for each run of instances. Addresses are numbers here.
+ */
+#include <stdlib.h>
+
+#include "aws/ec2/resources.h"
+#include "base/cidr.h"
+
+#define HOLD_KIND "ec2.hold"
+#define LEASES_KIND "ec2.leases"
+
+enum {
+    /* AWS keeps the first addresses of a subnet for itself. */
+    FIRST_HOST = 4,
+};
+
+void ec2_hold(struct call *call, const char *holder, struct strings ids)
+{
+    document_put(call, HOLD_KIND, holder, json_build("{ids: %p}", (void *)json_new_strings(ids)));
+}
+
+void ec2_release(struct call *call, const char *holder)
+{
+    document_delete(call, HOLD_KIND, holder);
+    document_delete(call, LEASES_KIND, holder);
+}
+
+bool ec2_is_held(struct call *call, const char *id)
+{
+    JSON_EACH (hold, document_list(call, HOLD_KIND, "")) {
+        if (strings_has(json_strings(hold, "ids"), id))
+            return true;
+    }
+    return false;
+}
+
+const cJSON *ec2_subnet_of_zone(struct call *call, const struct pool *pool, const char *zone)
+{
+    JSON_EACH (id, json_get(pool->details, "ec2.SubnetIds")) {
+        const cJSON *subnet = ec2_subnet(call, id->valuestring);
+
+        if (json_is(subnet, "AvailabilityZone", zone))
+            return subnet;
+    }
+    return NULL;
+}
+
+static long long first_host(const cJSON *subnet)
+{
+    struct cidr block = {0};
+
+    cidr_parse(text_or(json_string(subnet, "CidrBlock"), "10.0.0.0/16"), &block);
+    return (long long)block.address + FIRST_HOST;
+}
+
+/* -1 if no lease has the instance. */
+static long long leased_address(const cJSON *document, int ordinal)
+{
+    JSON_EACH (lease, json_get(document, "leases")) {
+        long long place = ordinal - (long long)json_int(lease, "first", 0);
+
+        if (place >= 0 && place < json_int(lease, "count", 0))
+            return json_long(lease, "address", 0) + place;
+    }
+    return -1;
+}
+
+const char *ec2_private_address(struct call *call, const struct pool *pool, const cJSON *subnet, int ordinal)
+{
+    long long address = leased_address(document_get(call, LEASES_KIND, pool->id), ordinal);
+
+    return cidr_host((struct cidr){(uint32_t)(address >= 0 ? address : first_host(subnet) + ordinal), 32}, 0);
+}
+
+struct span {
+    long long start;
+    long long end;
+};
+
+static int compare_spans(const void *a, const void *b)
+{
+    long long left = ((const struct span *)a)->start;
+    long long right = ((const struct span *)b)->start;
+
+    return (left > right) - (left < right);
+}
+
+/* The first gap for `count` addresses. In a subnet that is full, it lies past the end. */
+static long long find_gap(struct call *call, const struct pool *pool, long long address, int count)
+{
+    struct span *taken = NULL;
+    size_t spans = 0;
+
+    JSON_EACH (document, document_list(call, LEASES_KIND, text_printf("%s/", pool->cluster_id))) {
+        JSON_EACH (lease, json_get(document, "leases")) {
+            long long start = json_long(lease, "address", 0);
+
+            taken = arena_grow(taken, spans, sizeof(*taken));
+            taken[spans++] = (struct span){start, start + json_int(lease, "count", 0)};
+        }
+    }
+    if (taken == NULL)
+        return address;
+    qsort(taken, spans, sizeof(*taken), compare_spans);
+    for (size_t i = 0; i < spans && taken[i].start < address + count; i++)
+        address = most(address, taken[i].end);
+    return address;
+}
+
+static void add_lease(cJSON *document, const struct run *run, long long address)
+{
+    json_append(json_get(document, "leases"),
+                json_build("{first: %d, count: %d, address: %lld}", run->first, run->count, address));
+}
+
+void ec2_assign_addresses(struct call *call, const struct pool *pool)
+{
+    const cJSON *old = document_get(call, LEASES_KIND, pool->id);
+    cJSON *kept = json_build("{leases: []}");
+
+    /* A run only shrinks or splits, so its first instance shows whether it has a lease. */
+    for (size_t i = 0; i < pool->run_count; i++) {
+        long long address = leased_address(old, pool->runs[i].first);
+
+        if (address >= 0)
+            add_lease(kept, &pool->runs[i], address);
+    }
+    if (old != NULL && !json_equal(old, kept))
+        document_put(call, LEASES_KIND, pool->id, kept);
+
+    for (size_t i = 0; i < pool->run_count; i++) {
+        const struct run *run = &pool->runs[i];
+
+        if (leased_address(old, run->first) >= 0)
+            continue;
+        add_lease(kept, run,
+                  find_gap(call, pool, first_host(ec2_subnet_of_zone(call, pool, run->zone)), run->count));
+        document_put(call, LEASES_KIND, pool->id, kept);
+    }
+}
