@@ -149,7 +149,7 @@ static bool takes_turn(struct fault *fault)
     bool once = json_has(entry, "nth") && !json_has(entry, "every") && !json_has(entry, "probability");
     long long since_first = ++fault->matched - json_long(entry, "nth", 1);
 
-    if (since_first < 0 || since_first % json_long(entry, "every", 1) != 0 ||
+    if (since_first < 0 || since_first % most(json_long(entry, "every", 1), 1) != 0 ||
         fault->fired >= json_long(entry, "times", once ? 1 : LLONG_MAX) ||
         !random_chance(&fault->random, json_number(entry, "probability", 1)))
         return false;

@@ -92,16 +92,32 @@ static void remember(struct hidden_write *write, const struct record *record, co
     arena_enter(outer);
 }
 
+/* Adds the id of each of `these` that `those` lacks or has otherwise. */
+static void note_differences(struct map *ids, struct records these, const struct map *those,
+                             const char *tenant)
+{
+    for (size_t i = 0; i < these.count; i++) {
+        const struct record *record = &these.items[i];
+        const struct record *other = map_get(those, key_of(record));
+
+        if (text_equal(record->tenant, tenant) && (other == NULL || !text_equal(other->text, record->text)))
+            map_add(ids, record->id);
+    }
+}
+
+/* Documents of any kind under one id are one resource, whose operation may change the rest of them later. */
 static void remember_changes(struct hidden_write *write, struct records before, struct records after)
 {
     struct map was = index_of(before, write->tenant);
     struct map is = index_of(after, write->tenant);
+    struct map changed = {0};
 
+    note_differences(&changed, before, &is, write->tenant);
+    note_differences(&changed, after, &was, write->tenant);
     for (size_t i = 0; i < before.count; i++) {
         const struct record *old = &before.items[i];
-        const struct record *now = map_get(&is, key_of(old));
 
-        if (text_equal(old->tenant, write->tenant) && (now == NULL || !text_equal(now->text, old->text)))
+        if (text_equal(old->tenant, write->tenant) && map_get(&changed, old->id) != NULL)
             remember(write, old, old->text);
     }
     for (size_t i = 0; i < after.count; i++) {

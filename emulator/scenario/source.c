@@ -121,7 +121,8 @@ static enum result parse_yaml(struct source *source, const char *text, size_t si
 
     source->has_lines = true;
     if (documents == NULL)
-        return complain(source, (struct place){0}, "%s", fault);
+        return complain(source, (struct place){0}, "%s%s", fault,
+                        text_contains(text, "\n\t") ? " (YAML is indented with spaces, not tabs)" : "");
     JSON_EACH (document, documents) {
         if (cJSON_IsNull(document))
             continue;
