@@ -109,7 +109,8 @@ def scale(clouds: list[str]) -> Iterator[Row]:
     """Reads and creates in one tenant, as it grows."""
     for name in clouds:
         costs = []
-        with servers.drypool() as server:
+        # That many groups need more clusters than an AWS account may have by default.
+        with servers.drypool("--allow", "eks.limit.clusters") as server:
             cloud = CLOUDS[name](server)
             for size in (POOLS, MANY_POOLS):
                 cloud.grow(size - SAMPLE - cloud.pools)
