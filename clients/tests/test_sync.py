@@ -88,10 +88,10 @@ def started_plane(tmp_path_factory):
     (folder / "tokens").write_text("dummy,admin,1,system:masters\n")
 
     # One key and certificate serve as the server's, the client's and their authority.
+    run(need("openssl"), "ecparam", "-genkey", "-name", "prime256v1", "-noout", "-out", folder / "key")
     run(
-        *(need("openssl"), "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"),
+        *("openssl", "req", "-x509", "-key", folder / "key", "-out", folder / "cert"),
         *("-subj", "/O=system:masters/CN=admin", "-addext", "subjectAltName=IP:127.0.0.1"),
-        *("-keyout", folder / "key", "-out", folder / "cert"),
     )
     with contextlib.ExitStack() as stack:
         stack.enter_context(
