@@ -81,7 +81,7 @@ enum result gke_create_cluster(struct call *call)
     TRY(gke_check_locations(call, cluster, gke_cluster_region(cluster)));
     add_identity(call, cluster);
     gke_fill_cluster(cluster, NULL);
-    gke_connect_cluster(call, cluster);
+    TRY(gke_connect_cluster(call, cluster));
     gke_save_cluster(call, cluster);
 
     bool has_cpu_pool = gke_any_cpu_pool(call, pools);

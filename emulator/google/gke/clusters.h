@@ -23,9 +23,10 @@ struct gke_method {
     const char *path;
 };
 
-/* In cluster_defaults.c. Gives a new cluster its networks, address ranges and endpoints. */
-void gke_connect_cluster(struct call *call, cJSON *cluster);
+/* In cluster_network.c. Gives a new cluster its networks, address ranges and endpoints. */
+MUST_CHECK enum result gke_connect_cluster(struct call *call, cJSON *cluster);
 
-/* Fills in defaults, and keeps settings that the API has in two places equal. `before` is NULL if it is new.
+/* In cluster_defaults.c. Fills in defaults, and keeps settings that the API has in two places equal. `before`
+ * is NULL if it is new.
  */
 void gke_fill_cluster(cJSON *cluster, const cJSON *before);

@@ -176,8 +176,7 @@ static struct problem *apply_to_pool(struct call *call, const cJSON *cluster, cJ
         if (failure != NULL)
             return failure;
     }
-    json_set_string(pool, "etag", random_uuid(call_random(call)));
-    document_put(call, GKE_POOL_KIND, view->id, pool);
+    gke_save_pool(call, view, pool);
     rest_pool(call, view, NULL, NULL);
     return NULL;
 }

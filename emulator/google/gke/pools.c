@@ -35,6 +35,17 @@ static enum result check_new_name(struct call *call, const cJSON *cluster, const
     return OK;
 }
 
+/* Another project's reservation cannot be seen, and is taken on trust. */
+static enum result check_reservation(struct call *call, const cJSON *pool, const struct pool *view)
+{
+    const char *named = text_or(json_string(pool, "config.reservationAffinity.values.0"), "");
+    bool foreign = text_starts(named, "projects/") && compute_is_foreign(call, named);
+
+    if (view->reservation != NULL && !foreign && reservation_size(call, view->reservation) < 0)
+        return violate(call, "gke.reservation.missing", view->reservation);
+    return OK;
+}
+
 enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, bool beside_cpu_pool)
 {
     struct plan *plan = gke_plan(call, cluster, pool, NULL);
@@ -45,18 +56,16 @@ enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, b
     TRY(gke_choose_node_version(call, cluster, pool, json_string(pool, "version")));
     TRY(gke_judge_pool(plan));
     TRY(check_count(call, json_int(pool, "initialNodeCount", 0), json_count(json_get(pool, "locations"))));
-    json_set_string(pool, "etag", random_uuid(call_random(call)));
 
     struct pool *view = pool_open(call, gke_pool_id(cluster, pool));
     json_set_string(view->details, "seed", random_text(call_random(call), RANDOM_HEX, 16));
     json_set(view->details, "doomed", problem_to_json(plan->late_failure));
     gke_derive_view(call, cluster, pool, view);
+    TRY(check_reservation(call, pool, view));
     TRY(gke_check_capacity(call, view));
     gke_launch(call, view);
     pool_save(call, view);
-    document_put(call, GKE_POOL_KIND, view->id, pool);
-    if (plan->policy != NULL)
-        compute_hold(call, view->id, (struct strings){(const char *[]){gke_policy_path(plan)}, 1});
+    gke_save_pool(call, view, pool);
     return OK;
 }
 

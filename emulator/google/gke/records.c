@@ -89,6 +89,23 @@ void gke_save_cluster(struct call *call, const cJSON *cluster)
                        });
 }
 
+void gke_save_pool(struct call *call, const struct pool *view, cJSON *pool)
+{
+    struct strings held = {0};
+
+    if (view->policy != NULL)
+        strings_add(&held, compute_path(call, text_printf("regions/%s", view->region), "resourcePolicies",
+                                        view->policy));
+    STRINGS_EACH (zone, view->zones) {
+        if (view->reservation != NULL)
+            strings_add(&held,
+                        compute_path(call, text_printf("zones/%s", zone), "reservations", view->reservation));
+    }
+    compute_hold(call, view->id, held);
+    json_set_string(pool, "etag", random_uuid(call_random(call)));
+    document_put(call, GKE_POOL_KIND, view->id, pool);
+}
+
 void gke_forget_pool(struct call *call, const char *id)
 {
     document_delete(call, GKE_POOL_KIND, id);

@@ -34,6 +34,9 @@ NEVER_NULL cJSON *gke_list_pools(struct call *call, const cJSON *cluster);
 
 /* Also keeps the core's view of the cluster in step. */
 void gke_save_cluster(struct call *call, const cJSON *cluster);
+
+/* Stores the document under a new etag. Its policy and reservation can then not be deleted. */
+void gke_save_pool(struct call *call, const struct pool *view, cJSON *pool);
 void gke_forget_pool(struct call *call, const char *id);
 
 /* Add what is derived, in place, and return the document. */

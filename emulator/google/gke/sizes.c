@@ -157,7 +157,7 @@ struct problem *gke_instance_failure(struct call *call, const struct pool *view,
     if (!json_has(shortage, "quota"))
         return shown_failure(call, RULE_ARGUMENTS("gke.instance.no-stock", name, view->tenant, zone));
     return shown_failure(call, RULE_ARGUMENTS("gke.instance.no-quota", name, json_string(shortage, "quota"),
-                            decimal(json_number(shortage, "limit", 0)), view->region));
+                                              decimal(json_number(shortage, "limit", 0)), view->region));
 }
 
 struct problem *gke_shortage_failure(struct call *call, struct pool *view, long long duration)
