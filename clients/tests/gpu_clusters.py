@@ -36,14 +36,18 @@ CREDENTIALS = {
 
 
 def make_cluster(server, cloud):
-    server.control("POST", "scenarios", {"existing": [{"cloud": cloud, **entry} for entry in EXISTING[cloud]]})
+    server.control(
+        "POST", "scenarios", {"existing": [{"cloud": cloud, **entry} for entry in EXISTING[cloud]]}
+    )
 
 
 def add_pool(server, cloud, count=1, name="gpu"):
     """On AKS and GKE each node has an A100 split into 1g.5gb or 1g.10gb; on EKS, an A10G."""
     if cloud == "aks":
         pool = {"count": count, "vmSize": "Standard_NC24ads_A100_v4", "gpuInstanceProfile": "MIG1g"}
-        answer = server.request("PUT", f"{AKS}/agentPools/{name}?api-version=2025-10-01", {"properties": pool})
+        answer = server.request(
+            "PUT", f"{AKS}/agentPools/{name}?api-version=2025-10-01", {"properties": pool}
+        )
     elif cloud == "gke":
         gpu = {"acceleratorType": "nvidia-tesla-a100", "acceleratorCount": 1, "gpuPartitionSize": "1g.5gb"}
         config = {"machineType": "a2-highgpu-1g", "accelerators": [gpu]}

@@ -13,7 +13,9 @@ NODE_GROUP = "MC_g_c_eastus"
 def connect(client, server):
     """Over plain HTTP, where the SDK would not send a token of its own."""
     token = HeadersPolicy({"Authorization": "Bearer any"})
-    return client(object(), AKS.split("/")[4], base_url=server.url, authentication_policy=token, polling_interval=0)
+    return client(
+        object(), AKS.split("/")[4], base_url=server.url, authentication_policy=token, polling_interval=0
+    )
 
 
 def provider_ids(server):
@@ -42,7 +44,9 @@ class ScaleSet:
         self.sets.begin_create_or_update(NODE_GROUP, self.name, body).result()
 
     def machines(self):
-        return list(self.compute.virtual_machine_scale_set_vms.list(NODE_GROUP, self.name, expand="instanceView"))
+        return list(
+            self.compute.virtual_machine_scale_set_vms.list(NODE_GROUP, self.name, expand="instanceView")
+        )
 
     def delete(self, machines):
         body = {"instanceIds": [machine.instance_id for machine in machines]}
@@ -52,7 +56,9 @@ class ScaleSet:
 def test_a_scale_set_grows_from_zero_and_back(server):
     scale_set = ScaleSet(server)
     size = scale_set.read().sku
-    (facts,) = [s for s in scale_set.compute.resource_skus.list(filter="location eq 'eastus'") if s.name == size.name]
+    (facts,) = [
+        s for s in scale_set.compute.resource_skus.list(filter="location eq 'eastus'") if s.name == size.name
+    ]
     assert size.capacity == 0 and ("GPUs", "1") in [(item.name, item.value) for item in facts.capabilities]
 
     scale_set.resize(3)
@@ -87,5 +93,7 @@ def test_a_virtual_machines_pool_is_driven_through_aks(server):
     machines = list(compute.virtual_machines.list(NODE_GROUP))
     assert provider_ids(server) == [provider_id(machine) for machine in machines] and len(machines) == 2
 
-    pools.begin_delete_machines("g", "c", "gpu", {"machineNames": [machine.name for machine in machines]}).result()
+    pools.begin_delete_machines(
+        "g", "c", "gpu", {"machineNames": [machine.name for machine in machines]}
+    ).result()
     assert provider_ids(server) == []

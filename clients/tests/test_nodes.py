@@ -32,7 +32,11 @@ kubectl drain "$node"
 kubectl delete node "$node"; next_event
 """
 
-POOL_LABELS = {"aks": "agentpool", "eks": "eks.amazonaws.com/nodegroup", "gke": "cloud.google.com/gke-nodepool"}
+POOL_LABELS = {
+    "aks": "agentpool",
+    "eks": "eks.amazonaws.com/nodegroup",
+    "gke": "cloud.google.com/gke-nodepool",
+}
 
 
 @pytest.mark.parametrize("cloud", POOL_LABELS)
@@ -43,12 +47,16 @@ def test_kubectl_after_the_vendors_login(serve, cloud, tmp_path):
     first, second = gpu_nodes(server)
     name = first["metadata"]["name"]
 
-    server.exec("bash", "-c", SESSION.format(log_in=log_in(cloud), selector=f"{POOL_LABELS[cloud]}=gpu"), cwd=tmp_path)
+    server.exec(
+        "bash", "-c", SESSION.format(log_in=log_in(cloud), selector=f"{POOL_LABELS[cloud]}=gpu"), cwd=tmp_path
+    )
 
     heading, row, _ = (line.split() for line in (tmp_path / "wide").read_text().splitlines())
     assert heading[:6] == ["NAME", "STATUS", "ROLES", "AGE", "VERSION", "INTERNAL-IP"]
     assert row[:3] == [name, "Ready", "<none>"] and row[4] == first["status"]["nodeInfo"]["kubeletVersion"]
-    assert re.search(rf"nvidia.com/gpu: +{1 if cloud == 'eks' else 7}\n", (tmp_path / "described").read_text())
+    assert re.search(
+        rf"nvidia.com/gpu: +{1 if cloud == 'eks' else 7}\n", (tmp_path / "described").read_text()
+    )
     assert (tmp_path / "watch-list").read_text() == ""
 
     edited = json.loads((tmp_path / "edited").read_text())
@@ -69,7 +77,9 @@ def test_the_nodes_command_shows_devices(serve):
 
     _, row = drypool(*command, "--selector=accelerator").stdout.splitlines()
     assert row.split()[1:] == ["Ready", "Standard_NC24ads_A100_v4", "0", "nvidia.com/mig-1g.10gb=7", "-"]
-    assert json.loads(drypool(*command, "--cluster=c", "--pool=gpu", "--json").stdout)["items"] == gpu_nodes(server)
+    assert json.loads(drypool(*command, "--cluster=c", "--pool=gpu", "--json").stdout)["items"] == gpu_nodes(
+        server
+    )
 
     unknown = drypool(*command, "--cluster=other", check=False)
     assert unknown.returncode == 1 and "no cluster named 'other'" in unknown.stderr

@@ -54,14 +54,20 @@ class ControlPlane:
     def send(self, method, path, body=None):
         media_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
         headers = {"Authorization": "Bearer dummy", "Content-Type": media_type, "Accept": "application/json"}
-        request = urllib.request.Request(self.url + path, body and json.dumps(body).encode(), headers, method=method)
+        request = urllib.request.Request(
+            self.url + path, body and json.dumps(body).encode(), headers, method=method
+        )
         tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=self.folder / "cert"))
-        with urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(request, timeout=60) as answer:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(
+            request, timeout=60
+        ) as answer:
             return json.load(answer)
 
     def is_up(self):
         try:
-            return all(self.send("GET", f"/api/v1/namespaces/{name}") for name in ("default", "kube-node-lease"))
+            return all(
+                self.send("GET", f"/api/v1/namespaces/{name}") for name in ("default", "kube-node-lease")
+            )
         except OSError:
             return False
 
@@ -76,7 +82,11 @@ class ControlPlane:
 
     def add_pod(self, name, **spec):
         container = {"name": "c", "image": "example.com/c", "resources": {"limits": {"nvidia.com/gpu": 1}}}
-        spec = {"containers": [container], "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}], **spec}
+        spec = {
+            "containers": [container],
+            "tolerations": [{"key": "nvidia.com/gpu", "operator": "Exists"}],
+            **spec,
+        }
         self.send("POST", PODS, {"metadata": {"name": name}, "spec": spec})
 
 
@@ -145,7 +155,16 @@ def sync(server, plane):
     processes = []
 
     def start(*flags, kubeconfig=plane.kubeconfig):
-        command = [DRYPOOL, "sync", "--url", server.url, "--cluster=c", "--pool=gpu", "--interval=50ms", *flags]
+        command = [
+            DRYPOOL,
+            "sync",
+            "--url",
+            server.url,
+            "--cluster=c",
+            "--pool=gpu",
+            "--interval=50ms",
+            *flags,
+        ]
         options = {"env": clean_environment(), "stderr": subprocess.PIPE, "text": True}
         processes.append(subprocess.Popen([*command, f"--kubeconfig={kubeconfig}"], **options))
         return processes[-1]
@@ -171,7 +190,11 @@ def test_seven_pods_land_on_a_split_a100_and_the_eighth_waits(server, plane, syn
         plane.add_pod(f"p{number}")
 
     def lacking_gpus():
-        return [name for name, pod in plane.named(PODS).items() if "Insufficient nvidia.com/gpu" in str(pod["status"])]
+        return [
+            name
+            for name, pod in plane.named(PODS).items()
+            if "Insufficient nvidia.com/gpu" in str(pod["status"])
+        ]
 
     eventually(lambda: len(lacking_gpus()) == 8)
     server.control("DELETE", "scenarios")
@@ -193,13 +216,19 @@ def test_nodes_follow_the_pool_and_keep_what_others_put_on_them(server, plane, s
     (name,) = eventually(plane.nodes)
     eventually(lambda: name in plane.named("/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"))
     taints = [*plane.nodes()[name]["spec"]["taints"], {"key": "theirs", "effect": "NoSchedule"}]
-    plane.send("PATCH", f"/api/v1/nodes/{name}", {"metadata": {"labels": {"theirs": "1"}}, "spec": {"taints": taints}})
+    plane.send(
+        "PATCH",
+        f"/api/v1/nodes/{name}",
+        {"metadata": {"labels": {"theirs": "1"}}, "spec": {"taints": taints}},
+    )
 
     # A sync that was killed is resumed by the same command.
     finish(process, signal.SIGKILL)
     sync()
     server.control("DELETE", "scenarios")
-    eventually(lambda: {t["key"] for t in plane.nodes()[name]["spec"]["taints"]} == {"nvidia.com/gpu", "theirs"})
+    eventually(
+        lambda: {t["key"] for t in plane.nodes()[name]["spec"]["taints"]} == {"nvidia.com/gpu", "theirs"}
+    )
     node = plane.nodes()[name]
     assert node["metadata"]["labels"] == {**gpu_nodes(server)[0]["metadata"]["labels"], "theirs": "1"}
     assert node["status"]["allocatable"]["nvidia.com/gpu"] == "7"

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
-struct node *node_describe(struct call *call, const struct pool *pool, const struct instance *instance)
+static struct node *ask_cloud(struct call *call, const struct pool *pool, const struct instance *instance,
+                              bool only_name)
 {
     struct node *node = NEW(struct node);
 
     *node = (struct node){
+        .only_name = only_name,
         .zone = instance->zone,
         .labels = json_new_object(),
         .annotations = json_new_object(),
@@ -27,6 +29,16 @@ struct node *node_describe(struct call *call, const struct pool *pool, const str
     if (node->name == NULL)
         node->name = text_printf("%s-%d", pool->name, instance->ordinal);
     return node;
+}
+
+struct node *node_describe(struct call *call, const struct pool *pool, const struct instance *instance)
+{
+    return ask_cloud(call, pool, instance, false);
+}
+
+const char *node_name(struct call *call, const struct pool *pool, const struct instance *instance)
+{
+    return ask_cloud(call, pool, instance, true)->name;
 }
 
 double node_reserve(double amount, const struct reserve_step *steps)

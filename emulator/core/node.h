@@ -9,6 +9,7 @@
 
 struct node {
     const char *name;
+    bool only_name; /* Nothing else is wanted, so `describe_node` may stop there. */
     const char *provider_id;
     const char *zone; /* For the topology label; at first the instance's. */
     const char *pod_cidr;
@@ -20,8 +21,7 @@ struct node {
     cJSON *addresses;  /* [{type, address}] */
     cJSON *conditions; /* [{type, status, reason}], beside the usual four. */
     cJSON *info;       /* nodeInfo's osImage, kernelVersion and containerRuntimeVersion. */
-    cJSON
-        *resources; /* {name: count} that come with the accelerator's plugin, such as Neuron cores and EFA. */
+    cJSON *resources;  /* {name: count} of further devices that need a plugin: Neuron cores, EFA. */
 
     int cpus; /* At first the pool's vCPUs. */
     int cpu_reserved_milli;
@@ -43,6 +43,7 @@ struct node {
 /* Asks the pool's cloud. `call` must be for the pool's tenant. */
 NEVER_NULL struct node *node_describe(struct call *call, const struct pool *pool,
                                       const struct instance *instance);
+NEVER_NULL const char *node_name(struct call *call, const struct pool *pool, const struct instance *instance);
 
 /* Reserve `rate` of each unit up to `limit`. The last step has the limit 0, for all beyond. */
 struct reserve_step {

@@ -1,5 +1,7 @@
 #include "kube/cohort.h"
 
+#include <limits.h>
+
 #include "core/clock.h"
 #include "core/node.h"
 
@@ -36,13 +38,18 @@ void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct p
                       const cJSON *plugins)
 {
     const cJSON *conditions = node_conditions(call, pool);
+    int room = POOL_MAX_INSTANCES;
 
     if (text_equal(pool->state, "stopped"))
         return;
     for (size_t i = 0; i < pool->run_count; i++) {
         struct cohort cohort = {pool, &pool->runs[i], conditions, plugins};
 
-        if (cohort.run->joined != 0 && cohort.run->count > 0)
+        /* Only a snapshot that was tampered with has such runs. */
+        if (cohort.run->count <= 0 || cohort.run->count > room || cohort.run->first > INT_MAX - room)
+            continue;
+        room -= cohort.run->count;
+        if (cohort.run->joined != 0)
             start_up(&cohort, clock_now(call));
         if (cohort.stage == STAGE_UNREGISTERED)
             continue;

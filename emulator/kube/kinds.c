@@ -42,7 +42,7 @@ static struct kind **add_custom_kinds(struct kind **end, const cJSON *stored)
         if (!json_bool(version, "served"))
             continue;
         *end =
-            make_kind(json_string(stored, "object.metadata.name"),
+            make_kind(text_or(json_string(stored, "object.metadata.name"), ""),
                       json_build("{kind: %s, version: %s, namespaced: %i, short: %p, untyped: true}",
                                  json_string(spec, "names.kind"), json_string(version, "name"),
                                  json_is(spec, "scope", "Namespaced"), json_get(spec, "names.shortNames")));

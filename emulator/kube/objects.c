@@ -145,8 +145,9 @@ void objects_furnish(struct site *site)
     if (document_text(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, "namespaces", "default")) !=
         NULL)
         return;
-    JSON_EACH (objects, fixture("kubernetes/api/furniture")) {
-        JSON_EACH (object, objects)
-            objects_write(site, kind_built_in(objects->string), NULL, json_copy(object), NULL);
+    JSON_EACH (row, fixture("kubernetes/api/furniture")) {
+        if (condition_covers(row, "cloud", site->cluster->cloud))
+            objects_write(site, kind_built_in(json_string(row, "resource")), NULL,
+                          json_copy(json_get(row, "object")), NULL);
     }
 }

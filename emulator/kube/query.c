@@ -64,6 +64,13 @@ static enum result read_path(struct site *site, struct query *query)
     query->kind = at < path.count ? kind_find(site, group, version, path.items[at]) : NULL;
     query->name = strings_at(path, at + 1);
     query->subresource = strings_at(path, at + 2);
+
+    /* A real cluster may have it, so the summary names it. Clients still need the 404. */
+    if (query->kind == NULL && at < path.count && (!text_contains(group, ".") || text_ends(group, ".k8s.io")))
+        json_set(site->call->notes, "not_imitated",
+                 json_build("{route: %s}", text_cut(text_printf("kubernetes:%s/%s/%s", text_or(group, "core"),
+                                                                version, path.items[at]),
+                                                    500)));
     if (query->kind == NULL || (query->namespace != NULL && !query->kind->namespaced) ||
         (query->namespace == NULL && query->kind->namespaced && query->name != NULL) ||
         text_contains(query->namespace, "/"))

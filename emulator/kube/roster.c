@@ -154,11 +154,11 @@ static struct name ask_name(struct call *call, struct cohorts cohorts, size_t in
     struct arena scratch = {0};
     struct arena *outer = arena_enter(&scratch);
     struct instance instance = cohort_instance(&cohorts.items[index], ordinal);
-    const struct node *node = node_describe(call, cohorts.items[index].pool, &instance);
+    const char *text = node_name(call, cohorts.items[index].pool, &instance);
 
     arena_enter(&names.arena);
 
-    struct name name = {text_copy(node->name), index, ordinal};
+    struct name name = {text_copy(text), index, ordinal};
     arena_enter(outer);
     arena_release(&scratch);
     return name;
