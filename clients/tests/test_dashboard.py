@@ -125,10 +125,10 @@ def test_the_clock_and_the_scenarios_can_be_steered(server, open_page):
     page.get_by_label("Built-in scenario").select_option("gpu-stockout")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#conditions")).to_contain_text("gpu-stockout")
-    assert server.control("GET", "scenarios")["stock"]
+    assert server.control("GET", "scenarios")["in_force"]["stock"]
     page.get_by_role("button", name="Lift all").click()
     expect(page.locator("#conditions li")).to_have_count(0)
-    assert not server.control("GET", "scenarios")["stock"]
+    assert not server.control("GET", "scenarios")["in_force"].get("stock")
 
 
 def test_names_and_labels_stay_text(serve, open_page):

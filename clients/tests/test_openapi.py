@@ -49,7 +49,8 @@ class Described:
         return self.components[section][name] if name else value
 
     def validate(self, value, schema):
-        jsonschema.validate(value, {**schema, "components": self.components}, jsonschema.Draft202012Validator)
+        validator = jsonschema.Draft202012Validator({**schema, "components": self.components})
+        assert [f"{error.json_path}: {error.message[:200]}" for error in validator.iter_errors(value)] == []
 
     def call(self, method, template, body=None, query=""):
         operation = self.spec["paths"][template][method]

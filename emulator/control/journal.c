@@ -22,13 +22,10 @@ static bool covers_rule(const struct call *call, const cJSON *entry)
     return covers_member(call, entry, "rule");
 }
 
-/* Clients ask for what is not there all the time, so a plain 404 is none. */
 static bool is_problem(const cJSON *entry)
 {
-    int status = json_int(entry, "status", 0);
-
-    return (status >= 400 && status != 404) || json_has(entry, "warnings") || json_has(entry, "fault") ||
-           json_is(entry, "outcome", "failed");
+    return (json_int(entry, "status", 0) >= 400 && !json_bool(entry, "routine")) ||
+           json_has(entry, "warnings") || json_has(entry, "fault") || json_is(entry, "outcome", "failed");
 }
 
 static bool is_wanted(const struct call *call, const cJSON *entry)

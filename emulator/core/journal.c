@@ -97,8 +97,7 @@ static void tally_entry(struct journal *journal, const cJSON *entry)
         tally_add(journal->tally, "warnings", warning, journal->last_seq);
     if (json_has(entry, "not_imitated")) {
         tally_add(journal->tally, "not_imitated", json_get(entry, "not_imitated"), journal->last_seq);
-    } else if (rule != NULL && json_int(entry, "status", 0) != 404) {
-        /* Clients ask for what is not there all the time, to learn that it is not. */
+    } else if (rule != NULL && !json_bool(entry, "routine")) {
         tally_add(journal->tally, json_is(entry, "type", "operation") ? "failures" : "refusals",
                   json_build("{rule: %s, message: %s}", rule, message), journal->last_seq);
     }
@@ -221,11 +220,19 @@ static cJSON *new_request_entry(struct call *call)
     return entry;
 }
 
+/* Clients ask for what is not there all the time, to learn that it is not. Not every API says so by a 404. */
+static bool is_routine(const struct problem *problem)
+{
+    return problem != NULL && (problem->status == 404 || json_bool(problem->facts, "routine"));
+}
+
 void journal_add_request(struct call *call, const char *body)
 {
     bool shows_bodies = call->route != NULL && (call->route->flags & ROUTE_SECRET) == 0;
     cJSON *entry = new_request_entry(call);
 
+    if (is_routine(call->problem))
+        json_set_bool(entry, "routine", true);
     if (call->response.drop)
         json_set_bool(entry, "dropped", true);
     if (shows_bodies) {

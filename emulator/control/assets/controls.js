@@ -39,7 +39,10 @@ function showClock({ mode, now }) {
 /** @type {(scenarios: Scenarios, faults: Fault[]) => void} */
 function showScenarios({ built_in, active }, faults) {
   builtIn = built_in;
-  fillOnChange("scenario", built_in, () => built_in.map(({ name }) => html("option", {}, name)));
+  fillOnChange("scenario", built_in, () => [
+    html("option", { value: "" }, "Choose a built-in scenario"),
+    ...built_in.map(({ name }) => html("option", {}, name)),
+  ]);
   describeScenario();
   fillOnChange("conditions", [active, faults], () => [
     ...active.map(({ name, tenant }) => html("li", {}, badge("in force", "warn"), ` ${name}`, tenant && ` for ${tenant}`)),

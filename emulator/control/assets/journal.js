@@ -17,6 +17,7 @@ import { badge, button, facts, fill, fillOnChange, html, showDetails } from "./d
  * @property {string} [host]
  * @property {string} [path]
  * @property {number} [status]
+ * @property {boolean} [routine]
  * @property {boolean} [dropped]
  * @property {string} [kind]
  * @property {string} [target]
@@ -25,7 +26,7 @@ import { badge, button, facts, fill, fillOnChange, html, showDetails } from "./d
  * @property {string} [code]
  * @property {string} [message]
  * @property {{rule: string, message: string}[]} [warnings]
- * @property {unknown} [fault]
+ * @property {string} [fault]
  * @property {unknown} [body]
  * @property {unknown} [reply]
  */
@@ -91,10 +92,10 @@ async function showEntry(entry) {
       Target: entry.target,
       Outcome: [outcome(entry), entry.code].filter(Boolean).join(" "),
       Message: !entry.rule && entry.message,
+      "Injected fault": entry.fault,
       Tenant: entry.tenant,
       "Virtual time": entry.virtual_time,
     }),
-    ...quoted("Injected fault", entry.fault),
     ...quoted("Request body", entry.body),
     ...quoted("Answer", entry.reply),
   );
@@ -105,8 +106,7 @@ const outcome = (entry) => (entry.dropped ? "dropped" : (entry.outcome ?? String
 
 /** @type {(entry: Entry) => string} */
 function toneOf(entry) {
-  // Clients ask for what is not there all the time, to learn that it is not.
-  if (entry.status === 404 || entry.outcome === "canceled") return "";
+  if ((entry.routine && !entry.fault) || entry.outcome === "canceled") return "";
   if (entry.dropped || entry.outcome === "failed" || (entry.status ?? 0) >= 400) return "bad";
   return entry.warnings || entry.fault ? "warn" : "good";
 }
@@ -114,7 +114,7 @@ function toneOf(entry) {
 /** @type {(entry: Entry) => HTMLElement} */
 function row(entry) {
   const tone = toneOf(entry);
-  const cause = entry.rule ?? entry.warnings?.[0]?.rule ?? (entry.fault ? "injected fault" : "");
+  const cause = entry.rule ?? entry.warnings?.[0]?.rule ?? (entry.fault && `injected: ${entry.fault}`);
 
   return html(
     "li",

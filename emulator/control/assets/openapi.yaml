@@ -132,7 +132,7 @@ paths:
         - {name: rule, in: query, schema: {type: string}, description: A pattern for the rule or a warning's.}
         - {name: status, in: query, schema: {type: string}, description: A pattern such as 4*.}
         - {name: write, in: query, schema: {type: boolean}}
-        - {name: problem, in: query, schema: {type: boolean}, description: "Refusals but 404, warnings, failures and faults."}
+        - {name: problem, in: query, schema: {type: boolean}, description: "Refusals that are not routine, warnings, failures and faults."}
         - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: Only the newest so many.}
         - {name: format, in: query, schema: {enum: [json, jsonl, case]}}
       responses:
@@ -369,15 +369,14 @@ paths:
     get:
       operationId: ListScenarios
       summary: The built-in scenarios, and the conditions in force
-      parameters: [{$ref: "#/components/parameters/tenant"}]
       responses:
         "200":
-          description: Faults are listed under /faults.
+          description: The scenarios.
           content:
             application/json:
               schema:
                 type: object
-                required: [built_in, active]
+                required: [built_in, active, in_force]
                 properties:
                   built_in:
                     type: array
@@ -388,18 +387,12 @@ paths:
                   active:
                     type: array
                     items: {type: object, required: [name], properties: {name: {type: string}, tenant: {type: string}}}
-                  quotas: {type: array}
-                  stock: {type: array}
-                  reservations: {type: array}
-                  machines: {type: array}
-                  nodes: {type: array}
+                  in_force: {type: object, description: "All that is in force, as one scenario."}
         default: {$ref: "#/components/responses/Refusal"}
     post:
       operationId: AddScenario
       summary: Add a scenario to what is in force
-      parameters:
-        - {$ref: "#/components/parameters/tenant"}
-        - {name: name, in: query, schema: {type: string}, description: The name by which it can be lifted.}
+      parameters: [{$ref: "#/components/parameters/tenant"}]
       requestBody:
         required: true
         content:
@@ -408,13 +401,13 @@ paths:
             example: {use: gpu-stockout}
       responses:
         "201":
-          description: Its name, and the ids of its faults.
+          description: The ids of its faults.
           content:
             application/json:
               schema:
                 type: object
-                required: [name, faults]
-                properties: {name: {type: string}, faults: {type: array, items: {type: integer}}}
+                required: [faults]
+                properties: {faults: {type: array, items: {type: integer}}}
         default: {$ref: "#/components/responses/Refusal"}
     delete:
       operationId: LiftScenarios
@@ -606,6 +599,7 @@ components:
         reply: {type: [object, array, string]}
         started: {type: string}
         pending: {type: string}
+        routine: {const: true}
         dropped: {const: true}
         fault: {type: string}
         fault_ids: {type: array, items: {type: integer}}

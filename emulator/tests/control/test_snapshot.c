@@ -31,7 +31,7 @@ START_TEST(a_running_operation_goes_on_with_its_clock_conditions_and_faults)
     test_ok("POST", "/_drypool/clock/advance", "{\"by\": \"1h\"}");
     assert_json(test_ok("GET", POOLS "/p", NULL), "{\"status\": \"RUNNING\"}");
     ck_assert_int_eq(test_send("DELETE", POOLS "/p", NULL)->status, 429);
-    ck_assert(json_has(test_ok("GET", "/_drypool/scenarios", NULL), "stock.0"));
+    ck_assert(json_has(test_ok("GET", "/_drypool/scenarios", NULL), "in_force.stock.0"));
 }
 END_TEST
 
