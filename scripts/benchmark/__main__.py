@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import resource
+import signal
 import statistics
 import subprocess
 import time
@@ -179,6 +180,7 @@ def main() -> None:
         "--cloud", action="append", choices=CLOUDS, help="limit scale and terraform to this cloud"
     )
     arguments = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped too.
     if not Path(DRYPOOL).exists():
         parser.error(f"{DRYPOOL} is not built")
 
