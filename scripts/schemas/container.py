@@ -2,18 +2,20 @@
 """Derives fixtures/schemas/container.json from the protobuf descriptors in google-cloud-container.
 
 Only facts are kept: names, types, enum numbers and presence. v1 and v1beta1 share one store, so their
-types are merged.
+types are merged. The discovery documents in google-api-python-client then add what the descriptors lack;
+they give no enum numbers.
 """
 
 import importlib
 import json
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
 
-PACKAGE = "google-cloud-container"
+PACKAGES = ("google-cloud-container", "google-api-python-client")
 OUTPUT = Path(__file__).resolve().parents[2] / "fixtures" / "schemas" / "container.json"
 
 # The requests whose bodies drypool reads. All that they reach is kept.
@@ -93,6 +95,19 @@ class Schema:
             row["presence"] = True
         return row
 
+    def extend(self, name: str, discovered: Row, schemas: Row, path: tuple[str, ...] = ()) -> None:
+        """Adds a discovery schema's further fields, unchecked, and its further enum names."""
+        fields = self.types[name]["fields"]
+        for key, description in discovered.get("properties", {}).items():
+            field = fields.setdefault(key, {"type": "any", "presence": True})
+            item = description.get("items", description.get("additionalProperties", description))
+            row = self.types.get(field["type"], {})
+            if "numbers" in row:
+                for choice in item.get("enum", []):
+                    row["numbers"].setdefault(choice, None)
+            elif "fields" in row and "$ref" in item and field["type"] not in path:
+                self.extend(field["type"], schemas[item["$ref"]], schemas, (*path, name))
+
 
 def main() -> None:
     schema = Schema()
@@ -100,11 +115,16 @@ def main() -> None:
         module = importlib.import_module(f"google.cloud.container_{api}")
         for root in ROOTS.split():
             schema.add_message(getattr(module, f"{root}Request").pb().DESCRIPTOR)
+    for api in ("v1", "v1beta1"):
+        document = files("googleapiclient") / "discovery_cache" / "documents" / f"container.{api}.json"
+        schemas = json.loads(document.read_text())["schemas"]
+        for root in ROOTS.split():
+            schema.extend(f"{root}Request", schemas[f"{root}Request"], schemas)
 
     head = {
         "about": "GKE's v1 and v1beta1 request types, made by scripts/schemas/container.py. "
         "A field with presence keeps its zero value in answers.",
-        "sources": [{"package": PACKAGE, "version": version(PACKAGE)}],
+        "sources": [{"package": name, "version": version(name)} for name in PACKAGES],
     }
     members = "".join(f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
     rows = ",\n".join(
