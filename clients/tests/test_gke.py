@@ -32,16 +32,26 @@ def test_terraform_changes_the_usual_arguments_in_place(tmp_path):
 
 def test_gcloud_makes_mig_pools_slices_and_a_super_slicing_cube():
     need("gcloud")
-    result = run_exec(ROOT / "clients" / "cli" / "examples" / "gke.sh", flags=("--ephemeral", "--fail-on-warning"))
+    result = run_exec(
+        ROOT / "clients" / "cli" / "examples" / "gke.sh", flags=("--ephemeral", "--fail-on-warning")
+    )
     assert result.stdout.endswith("ok\n")
 
 
 @pytest.mark.parametrize(
     ("flags", "rule"),
-    [((), "gke.gpu.not-in-zone"), (("--as-of", "2018-01-01"), None), (("--as-of", "2024-05-01"), "gke.gpu.not-in-zone")],
+    [
+        ((), "gke.gpu.not-in-zone"),
+        (("--as-of", "2018-01-01"), None),
+        (("--as-of", "2024-05-01"), "gke.gpu.not-in-zone"),
+    ],
 )
 def test_a_k80_is_offered_until_it_retires(serve, flags, rule):
     k80 = {"acceleratorType": "nvidia-tesla-k80", "acceleratorCount": 1}
-    cluster = {"name": "c", "initialNodeCount": 1, "nodeConfig": {"machineType": "n1-standard-1", "accelerators": [k80]}}
+    cluster = {
+        "name": "c",
+        "initialNodeCount": 1,
+        "nodeConfig": {"machineType": "n1-standard-1", "accelerators": [k80]},
+    }
     answer = serve(*flags).request("POST", CLUSTERS, {"cluster": cluster})
     assert (answer.status, answer.headers["X-Drypool-Rule"]) == (400 if rule else 200, rule)

@@ -23,7 +23,11 @@ class Group:
         self.server = server
         gke = connect(server, container_v1beta1.ClusterManagerClient)
         gke.create_cluster({"parent": LOCATION, "cluster": {"name": "c", "initial_node_count": 1}})
-        gpu = {"accelerator_type": "nvidia-tesla-a100", "accelerator_count": 1, "gpu_partition_size": "1g.5gb"}
+        gpu = {
+            "accelerator_type": "nvidia-tesla-a100",
+            "accelerator_count": 1,
+            "gpu_partition_size": "1g.5gb",
+        }
         pool = {
             "name": "gpu",
             "config": {"machine_type": "a2-highgpu-1g", "accelerators": [gpu], "labels": {"team": "ml"}},
@@ -31,7 +35,9 @@ class Group:
         }
         gke.create_node_pool({"parent": f"{LOCATION}/clusters/c", "node_pool": pool})
 
-        [found] = connect(server, compute_v1.InstanceGroupsClient).list({**WHERE, "filter": "name eq gke-c-gpu-.*"})
+        [found] = connect(server, compute_v1.InstanceGroupsClient).list(
+            {**WHERE, "filter": "name eq gke-c-gpu-.*"}
+        )
         self.managers = connect(server, compute_v1.InstanceGroupManagersClient)
         self.key = {**WHERE, "instance_group_manager": found.name}
 
@@ -58,7 +64,10 @@ class Group:
         return [f"gce://demo/{ZONE}/{name}" for name in names]
 
     def delete(self, instances):
-        body = {"instances": [each.instance for each in instances], "skip_instances_on_validation_error": True}
+        body = {
+            "instances": [each.instance for each in instances],
+            "skip_instances_on_validation_error": True,
+        }
         request = {**self.key, "instance_group_managers_delete_instances_request_resource": body}
         self.wait(self.managers.delete_instances_unary(request))
 
@@ -72,9 +81,13 @@ def test_the_template_describes_the_nodes_of_an_empty_pool(server, group):
     name = group.manager().instance_template.rsplit("/", 1)[1]
     template = connect(server, compute_v1.InstanceTemplatesClient).get(project="demo", instance_template=name)
     properties = template.properties
-    machine = connect(server, compute_v1.MachineTypesClient).get(**WHERE, machine_type=properties.machine_type)
+    machine = connect(server, compute_v1.MachineTypesClient).get(
+        **WHERE, machine_type=properties.machine_type
+    )
     [kube_env] = [item.value for item in properties.metadata.items if item.key == "kube-env"]
-    variables = dict(pair.split("=", 1) for pair in yaml.safe_load(kube_env)["AUTOSCALER_ENV_VARS"].split(";"))
+    variables = dict(
+        pair.split("=", 1) for pair in yaml.safe_load(kube_env)["AUTOSCALER_ENV_VARS"].split(";")
+    )
     labels = dict(pair.split("=") for pair in variables["node_labels"].split(","))
 
     assert machine.guest_cpus == 12
@@ -95,7 +108,9 @@ def test_from_zero_up_and_back(group):
 
     ids = group.create("aaaa", "bbbb", "cccc")
     assert (group.manager().target_size, group.provider_ids()) == (3, ids)
-    assert {(each.current_action, each.instance_status) for each in group.instances()} == {("NONE", "RUNNING")}
+    assert {(each.current_action, each.instance_status) for each in group.instances()} == {
+        ("NONE", "RUNNING")
+    }
 
     group.delete(group.instances()[1:2])
     assert (group.manager().target_size, group.provider_ids()) == (2, [ids[0], ids[2]])
@@ -109,7 +124,9 @@ def test_a_stockout_shows_on_the_instances_that_wait(server, group):
     ids = group.create("aaaa", "bbbb", "cccc", "dddd")
     waiting = [each for each in group.instances() if each.current_action == "CREATING"]
     assert group.provider_ids() == ids[:1]
-    assert [each.last_attempt.errors.errors[0].code for each in waiting] == ["ZONE_RESOURCE_POOL_EXHAUSTED"] * 3
+    assert [each.last_attempt.errors.errors[0].code for each in waiting] == [
+        "ZONE_RESOURCE_POOL_EXHAUSTED"
+    ] * 3
 
     group.delete(waiting[:1])
     group.wait(group.managers.resize_unary({**group.key, "size": 2}))

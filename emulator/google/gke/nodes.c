@@ -238,9 +238,12 @@ void gke_describe_node(UNUSED struct call *call, const struct pool *view, const 
                        struct node *node)
 {
     const char *name = gke_instance_name(view, instance);
-    const char *path = gke_instance_path(view, instance->zone, name);
 
     node->name = name;
+    if (node->only_name)
+        return;
+
+    const char *path = gke_instance_path(view, instance->zone, name);
     node->provider_id = text_printf("gce://%s/%s/%s", view->tenant, instance->zone, name);
     node->pod_cidr = pod_cidr(view, instance);
     gke_add_pool_labels(view, node->labels);

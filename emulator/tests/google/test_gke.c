@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "core/catalog.h"
 #include "google/offers.h"
+#include "kube/node_object.h"
 #include "tests/harness.h"
 #include "wire/fixture.h"
 
@@ -11,7 +12,10 @@
 
 static cJSON *nodes(void)
 {
-    return json_get(test_ok("GET", "/_drypool/nodes?pool=p", NULL), "items");
+    test_ok("GET", POOLS "/p", NULL); /* Ends the last operation. */
+
+    struct call *call = test_call("gke", "p-" TEST_ID);
+    return node_objects_of_pool(call, pool_find(call, "us-central1-a/c/p"));
 }
 
 /* `members` are those of the pool beside its name and count. */

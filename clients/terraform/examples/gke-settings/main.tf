@@ -127,7 +127,7 @@ resource "google_container_node_pool" "l4" {
     disk_type       = var.second ? "pd-ssd" : "pd-balanced"
     image_type      = var.second ? "UBUNTU_CONTAINERD" : "COS_CONTAINERD"
     spot            = true
-    labels          = var.second ? {} : { team = "ml" }
+    labels          = { team = var.second ? "ops" : "ml" }
     resource_labels = { stage = var.second ? "two" : "one" }
     tags            = var.second ? ["two"] : ["one"]
     oauth_scopes    = ["https://www.googleapis.com/auth/cloud-platform"]
