@@ -38,9 +38,19 @@ def test_each_replay_has_a_test_and_a_row_in_the_manual():
     ("cloud", "scenario", "message"),
     [
         ("aks", "gpu-stockout", "We do not have sufficient capacity for the requested VM size in this zone"),
-        ("aks", "no-gpu-quota", "Insufficient vcpu quota requested 48, remaining 0 for family"),
+        pytest.param(
+            "aks",
+            "no-gpu-quota",
+            "Insufficient vcpu quota requested 48, remaining 0 for family",
+            marks=pytest.mark.slow,
+        ),
         ("eks", "gpu-stockout", "We currently do not have sufficient g5.xlarge capacity"),
-        ("eks", "no-gpu-quota", "more vCPU capacity than your current vCPU limit of 0"),
+        pytest.param(
+            "eks",
+            "no-gpu-quota",
+            "more vCPU capacity than your current vCPU limit of 0",
+            marks=pytest.mark.slow,
+        ),
         ("gke", "gpu-stockout", "does not have enough resources available to fulfill the request"),
         (
             "gke",
