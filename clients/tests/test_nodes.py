@@ -123,7 +123,7 @@ def recipes():
     return re.findall(r"```sh\n(.*?)```\s+```text\n(.*?)```", section, re.DOTALL)
 
 
-@pytest.mark.parametrize("number", range(3))
+@pytest.mark.parametrize("number", [pytest.param(0, marks=pytest.mark.slow), 1, 2])
 def test_label_recipe(number, tmp_path):
     command, printed = recipes()[number]
     for program in ("az", "kubectl", "curl"):
