@@ -102,7 +102,6 @@ static void set_resources(const struct pool *pool, const cJSON *facts, const cJS
 void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance,
                        struct node *node)
 {
-    const struct machine *machine = catalog_machine(call, pool->machine);
     const cJSON *system =
         fixture("catalog/eks-images/systems/%s", text_or(json_string(pool->details, "launch.system"), ""));
 
@@ -110,6 +109,10 @@ void eks_describe_node(struct call *call, const struct pool *pool, const struct 
         return;
     call->region = pool->region;
     set_identity(call, pool, instance, node);
+    if (node->only_name)
+        return;
+
+    const struct machine *machine = catalog_machine(call, pool->machine);
     add_labels(call, pool, instance, node);
     set_resources(pool, machine != NULL ? machine->facts : NULL, system, node);
     node->info =

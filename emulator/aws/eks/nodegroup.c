@@ -133,6 +133,7 @@ static void start_create(struct call *call, const struct group *group, struct po
     if (plan.failure == NULL &&
         (scaling_launch(call, pool) != NULL || scaling_join_failure(call, pool) != NULL))
         plan.duration = eks_duration("join-failure");
+    ec2_assign_addresses(call, pool);
     pool_save(call, pool);
     eks_start(call, plan);
 }
@@ -208,6 +209,7 @@ void nodegroup_finish_delete(struct call *call, struct operation *operation)
     }
 
     cJSON *document = document_get(call, eks_nodegroups.stored_as, operation->target);
+    eks_enter_region(call, operation->target);
     if (document != NULL)
         group_store(call, document, pool_open(call, operation->target), "DELETE_FAILED", operation->failure);
 }

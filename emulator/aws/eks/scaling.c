@@ -210,6 +210,7 @@ void group_store(struct call *call, cJSON *document, struct pool *pool, const ch
     json_set_string(document, "status", status);
     json_set_number(document, "modifiedAt", eks_now(call));
     document_put(call, eks_nodegroups.stored_as, pool->id, document);
+    ec2_assign_addresses(call, pool);
     pool_save(call, pool);
 }
 
