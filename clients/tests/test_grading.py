@@ -89,7 +89,7 @@ def test_each_defect_fails_its_own_check_on_every_cloud(grade, check):
 
 
 @pytest.mark.slow
-def test_defects_disturb_only_the_checks_that_the_manual_lists():
+def test_no_defect_disturbs_another_check():
     run(*offline(), ROOT / "scripts/defects", env={"DRYPOOL_BINARY": DRYPOOL}, timeout=4 * TIMEOUT)
 
 
@@ -192,6 +192,17 @@ def test_a_retry_sooner_than_retry_after_fails(grade, adapter):
     hasty = f'intent=$(cat); for _ in 1 2 3; do echo "$intent" | {REFERENCE} --defect retry.throttle "$@" && exit; done'
     (result,) = grade("--cloud", "aks", "--only", "retry.throttle", "--", adapter(later=hasty)).results
     assert "as Retry-After asks" in result["wanted"]
+
+
+def test_an_interrupted_client_may_outlast_its_adapter(grade, adapter, tmp_path):
+    """The adapter dies of the signal at once, and the client's record is in place only a moment later."""
+    (tmp_path / "client").write_text(
+        f"trap : INT; mkdir draft; cd draft; {REFERENCE} apply; sleep 0.5; mv record.json .."
+    )
+    wrapper = f"""python3 -c 'import os; os.spawnlp(os.P_WAIT, "sh", "sh", "{tmp_path}/client")'"""
+    script = adapter(later=f'[ "$1" != apply ] || exec {wrapper}')
+    (result,) = grade("--cloud", "gke", "--only", "op.interrupted", "--", script).results
+    assert result["verdict"] == "pass", result
 
 
 def hang(pid_file):
