@@ -3,7 +3,7 @@
 import pytest
 import yaml
 from google.api_core.client_options import ClientOptions
-from google.cloud import compute_v1, container_v1beta1
+from google.cloud import compute_v1, container_v1
 from google.oauth2.credentials import Credentials
 
 ZONE = "us-central1-a"
@@ -21,7 +21,7 @@ class Group:
 
     def __init__(self, server):
         self.server = server
-        gke = connect(server, container_v1beta1.ClusterManagerClient)
+        gke = connect(server, container_v1.ClusterManagerClient)
         gke.create_cluster({"parent": LOCATION, "cluster": {"name": "c", "initial_node_count": 1}})
         gpu = {
             "accelerator_type": "nvidia-tesla-a100",
