@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 DRYPOOL = os.environ.get("DRYPOOL_BINARY", str(ROOT / "build" / "drypool"))
 EXAMPLES = ROOT / "clients" / "terraform" / "examples"
 
+KEPT_VARIABLES = ("DRYPOOL_TOOLS", "DRYPOOL_LOG")
+
 # Only against hangs: no test is about speed.
 TIMEOUT = 900
 
@@ -29,7 +31,7 @@ def need(program):
 
 
 def clean_environment(**extra):
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("DRYPOOL_") or k == "DRYPOOL_TOOLS"}
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("DRYPOOL_") or k in KEPT_VARIABLES}
     return {**inherited, "PATH": f"{Path(DRYPOOL).parent}:{os.environ['PATH']}", **extra}
 
 

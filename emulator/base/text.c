@@ -23,11 +23,33 @@ char *text_slice(const char *text, size_t size)
     return copy;
 }
 
+static bool has_only_string_conversions(const char *format)
+{
+    while ((format = strchr(format, '%')) != NULL && format[1] == 's')
+        format += 2;
+    return format == NULL;
+}
+
+/* Most formats only join strings, which takes a fraction of vsnprintf()'s time. */
+static char *join_strings(const char *format, va_list args)
+{
+    struct buffer out = {0};
+
+    for (const char *mark; (mark = strchr(format, '%')) != NULL; format = mark + 2) {
+        buffer_add_bytes(&out, format, (size_t)(mark - format));
+        buffer_add(&out, va_arg(args, const char *));
+    }
+    buffer_add(&out, format);
+    return out.data;
+}
+
 char *text_vprintf(const char *format, va_list args)
 {
     char small[256];
     va_list again;
 
+    if (has_only_string_conversions(format))
+        return join_strings(format, args);
     va_copy(again, args);
     size_t size = (size_t)most(vsnprintf(small, sizeof(small), format, args), 0);
     char *text = arena_alloc(size + 1);

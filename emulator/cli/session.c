@@ -1,7 +1,11 @@
 #include "cli/session.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -27,6 +31,7 @@ const struct option server_options[] = {
     {"allow", "RULE", "switch a rule off; * is a wildcard", true},
     {"seed", "N", "the same ids, names and fault decisions on every run"},
     {"journal-size", "N", "how many entries the journal keeps (default 10000)"},
+    {"log", "FILE", "append each request's service, operation and User-Agent to a file"},
     {"token", "TOKEN", "what the control API asks for; made up if the server listens beyond loopback"},
     {0},
 };
@@ -93,6 +98,7 @@ enum result session_plan(const struct arguments *arguments, const char *default_
         .state = !state_flag && option_flag(arguments, "ephemeral")
                      ? NULL
                      : text_or(option_text(arguments, "state"), DEFAULT_STATE_FOLDER),
+        .log = option_text(arguments, "log"),
         .scenarios = option_list(arguments, "scenario"),
     };
     return read_settings(arguments, &plan->settings);
@@ -127,6 +133,22 @@ static const char *folder_token(const struct state_folder *folder)
     return token;
 }
 
+static int log_file = -1;
+
+static void log_route(const struct call *call)
+{
+    if (!call->service->unlisted)
+        dprintf(log_file, "%s\t%s\t%s\n", call->service->name, call->route->operation,
+                text_printable(call_header(call, "User-Agent")));
+}
+
+static enum result open_log(const char *path, struct emulator *emulator)
+{
+    log_file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    emulator->on_route = log_route;
+    return log_file >= 0 ? OK : log_failure("cannot write %s: %s", path, strerror(errno));
+}
+
 static enum result open_emulator(const struct session_plan *plan, const struct listener *listener,
                                  struct session *session)
 {
@@ -155,7 +177,7 @@ static enum result open_emulator(const struct session_plan *plan, const struct l
         if (scenario_load(session->emulator, scenario, &fault) != OK)
             return log_failure("%s", fault);
     }
-    return OK;
+    return plan->log != NULL ? open_log(plan->log, session->emulator) : OK;
 }
 
 enum result session_start(const struct session_plan *plan, struct session *session)

@@ -10,6 +10,7 @@ extern const struct option server_options[];
 struct session_plan {
     const char *listen;
     const char *state; /* NULL for an ephemeral one. */
+    const char *log;
     struct strings scenarios;
     struct settings settings;
 };

@@ -164,7 +164,7 @@ static const char *serve(struct call *call)
     const char *body =
         call->service->unlisted || json_first(call->body) == NULL ? NULL : redact_print(call->body);
     if (emulator->on_route != NULL)
-        emulator->on_route(call->service, call->route);
+        emulator->on_route(call);
     faults_prepare(call);
     store_mark(emulator->store);
     if (call->route->handle(call) == OK && pending && call->subject != NULL)

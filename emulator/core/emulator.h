@@ -34,7 +34,7 @@ struct emulator {
     long long started;  /* By the wall clock. */
     bool capacity_grew; /* Pools that lack nodes are tried again before the next request. */
     const char *ca_pem; /* Also the certificate authority of every cluster. */
-    void (*on_route)(const struct service *service, const struct route *route); /* For measuring coverage. */
+    void (*on_route)(const struct call *call); /* If set, it sees each call that reaches a handler. */
     int port;
     bool loopback; /* Whether only this machine can reach the server. */
 };

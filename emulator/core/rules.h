@@ -2,14 +2,13 @@
  * Rules: every refusal, warning and late failure has a stable id and a row in fixtures/rules/, in the file
  * named by the id's first word. The row holds the answer and its evidence; the code holds only the condition.
  *
- *     "aks.size.unknown": {
- *       "kind": "refusal",       refusal, structural (cannot be switched off), warning or failure (arrives
- * late) "condition": "One sentence: when it applies.", "status": 400, "code": "VMSizeNotSupported",
- * "message": "Size '{size}' ... '{location}'", "target": "...", "wording": "cloud",      or "drypool", where
- * the cloud's own text is not known "evidence": {"kind": "report", "source": "..."},   recording, report,
- * client-test, spec, docs or inferred "since": "2025-08-14"    optional: under an earlier --as-of the rule
- * does not apply
- *     }
+ *     kind       refusal, structural (cannot be switched off), warning, or failure (arrives late)
+ *     condition  one sentence: when it applies
+ *     status, code, message, target
+ *     wording    "cloud", or "drypool" where the cloud's own text is not known
+ *     evidence   {kind, source}; the kind is recording, report, client-test, spec, docs or inferred
+ *     since      optional: under an earlier --as-of the rule does not apply
+ *     routine    optional: clients provoke it on purpose, so summaries skip it as they skip a 404
  *
  * The arguments after the id are strings. They fill the {names} of the message and then of the target, in
  * order of first appearance.

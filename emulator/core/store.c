@@ -3,9 +3,11 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "core/store_file.h"
 
@@ -33,6 +35,9 @@ struct store {
     unsigned operations_put;
     unsigned trims_asked;
     char fault[160];
+
+    /* Fingerprints of queries that found nothing since the last write. Most requests ask a few such. */
+    uint64_t misses[32];
 };
 
 struct arguments {
@@ -104,11 +109,37 @@ static const char *column(sqlite3_stmt *statement, int index)
     return text_copy((const char *)sqlite3_column_text(statement, index));
 }
 
+static uint64_t fingerprint(const char *sql, struct arguments arguments)
+{
+    uint64_t print = (uintptr_t)sql;
+
+    for (size_t i = 0; i < COUNT(arguments.texts); i++)
+        print =
+            print * 0x9E3779B97F4A7C15U + (arguments.texts[i] != NULL ? random_hash(arguments.texts[i]) : 0);
+    return print;
+}
+
+/* The statement on its first row, or NULL if it has none. */
+static sqlite3_stmt *query(struct store *store, const char *sql, struct arguments arguments)
+{
+    uint64_t print = fingerprint(sql, arguments);
+    uint64_t *miss = &store->misses[print % COUNT(store->misses)];
+
+    if (*miss == print)
+        return NULL;
+
+    sqlite3_stmt *statement = start(store, sql, arguments);
+    if (next_row(store, statement))
+        return statement;
+    *miss = store->fault[0] == '\0' ? print : 0;
+    return NULL;
+}
+
 static const char *query_text(struct store *store, const char *sql, struct arguments arguments)
 {
-    sqlite3_stmt *statement = start(store, sql, arguments);
+    sqlite3_stmt *statement = query(store, sql, arguments);
 
-    if (!next_row(store, statement))
+    if (statement == NULL)
         return NULL;
 
     const char *text = column(statement, 0);
@@ -116,9 +147,15 @@ static const char *query_text(struct store *store, const char *sql, struct argum
     return text;
 }
 
+static void execute_with(struct store *store, const char *sql, struct arguments arguments)
+{
+    memset(store->misses, 0, sizeof(store->misses));
+    next_row(store, start(store, sql, arguments));
+}
+
 static void execute(struct store *store, const char *sql)
 {
-    query_text(store, sql, (struct arguments){0});
+    execute_with(store, sql, (struct arguments){0});
 }
 
 static void change(struct store *store, const char *sql, struct arguments arguments)
@@ -128,13 +165,15 @@ static void change(struct store *store, const char *sql, struct arguments argume
         store->writing = true;
     }
     if (store->fault[0] == '\0')
-        query_text(store, sql, arguments);
+        execute_with(store, sql, arguments);
 }
 
 static void roll_back(struct store *store)
 {
     if (!sqlite3_get_autocommit(store->db))
         execute(store, "ROLLBACK");
+    if (store->writing)
+        memset(store->misses, 0, sizeof(store->misses)); /* SQLite may have rolled back on its own. */
     store->writing = store->marked = false;
 }
 
@@ -208,7 +247,8 @@ static struct records query_records(struct store *store, const char *sql, struct
 {
     struct records records = {0};
 
-    for (sqlite3_stmt *row = start(store, sql, arguments); next_row(store, row);) {
+    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL;
+         row = next_row(store, row) ? row : NULL) {
         records.items = arena_grow(records.items, records.count, sizeof(*records.items));
         records.items[records.count++] =
             (struct record){column(row, 0), column(row, 1), column(row, 2), column(row, 3), column(row, 4)};
@@ -291,7 +331,8 @@ static struct operation_records query_operations(struct store *store, const char
 {
     struct operation_records records = {0};
 
-    for (sqlite3_stmt *row = start(store, sql, arguments); next_row(store, row);) {
+    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL;
+         row = next_row(store, row) ? row : NULL) {
         records.items = arena_grow(records.items, records.count, sizeof(*records.items));
         records.items[records.count++] = (struct operation_record){
             column(row, 0), column(row, 1), column(row, 2), sqlite3_column_int(row, 3) != 0, column(row, 4)};

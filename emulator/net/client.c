@@ -18,7 +18,12 @@ static struct response *send_in_process(struct client *client, const struct requ
     if (stream != NULL) {
         struct buffer ready = {0};
 
-        stream->pull(stream, &ready);
+        for (bool more = true; more;) {
+            struct buffer piece = {0};
+
+            more = stream->pull(stream, &piece) && piece.size > 0;
+            buffer_add(&ready, piece.data);
+        }
         stream->close(stream);
         response->stream = NULL;
         response->body = ready.data;

@@ -1,9 +1,11 @@
 /*
  * Checks JSON against an API's types, which are data: the table "types" of fixtures/schemas/API.json.
  *
- *     "Pool":   {"fields": {"count": {"type": "int32"}, "zones": {"type": "string", "list": true},
- *                           "tags": {"type": "string", "map": true}, "id": {"type": "string", "read_only":
- * true}}} "OSType": {"enum": ["Linux", "Windows"]}
+ *     "Pool":   {"fields": {"count": {"type": "int32"},
+ *                           "zones": {"type": "string", "list": true},
+ *                           "tags":  {"type": "string", "map": true},
+ *                           "id":    {"type": "string", "read_only": true}}}
+ *     "OSType": {"enum": ["Linux", "Windows"]}
  *
  * A field's type is another row, or one of string, bool, int32, int64, double and any. A protocol may keep
  * further facts, such as wire names and enum numbers, beside these.

@@ -1,0 +1,6 @@
+#include "fuzz/fuzz_cloud.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_cloud("eks", data, size);
+}

@@ -1,0 +1,125 @@
+#include <signal.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/file.h"
+#include "tests/harness.h"
+
+static const char *folder;
+static const char *path;
+
+static void make_folder(void)
+{
+    folder = file_make_temporary_folder();
+    path = text_printf("%s/state.db", folder);
+}
+
+static void remove_folder(void)
+{
+    file_remove_tree(folder);
+}
+
+static void put(const char *tenant, const char *id)
+{
+    store_put(test_emulator->store, (struct record){tenant, "kind", id, NULL, "{}"});
+}
+
+static const char *ids(const char *tenant, const char *prefix)
+{
+    struct records records = store_list(test_emulator->store, tenant, "kind", prefix);
+    struct strings found = {0};
+
+    for (size_t i = 0; i < records.count; i++)
+        strings_add(&found, records.items[i].id);
+    return strings_join(found, " ");
+}
+
+START_TEST(lists_keep_to_their_tenant_and_prefix_in_order_of_creation)
+{
+    put("t", "a/é");
+    put("t", "a/b");
+    put("t", "a%");
+    put("u", "a/c");
+    put("t", "a/é");
+    ck_assert_str_eq(ids("t", "a/"), "a/é a/b");
+    ck_assert_str_eq(ids("t", "a%"), "a%");
+    ck_assert_str_eq(ids(NULL, "a/"), "a/é a/b a/c");
+}
+END_TEST
+
+START_TEST(an_undo_goes_back_to_the_mark)
+{
+    put("t", "kept");
+    store_mark(test_emulator->store);
+    put("t", "undone");
+    store_undo(test_emulator->store);
+    ck_assert(store_commit(test_emulator->store) == OK);
+    ck_assert_str_eq(ids("t", ""), "kept");
+}
+END_TEST
+
+static const struct {
+    const char *sql, *fault;
+} unusable[] = {
+    {"PRAGMA user_version = 99", "newer drypool"},
+    {"PRAGMA application_id = 1", "not a drypool database"},
+    {NULL, "corrupt"},
+};
+
+START_TEST(an_unusable_file_is_refused_untouched)
+{
+    const char *fault = NULL;
+    size_t size_before;
+    size_t size_after;
+    sqlite3 *db;
+
+    store_close(store_open(path, &fault));
+    if (unusable[_i].sql != NULL) {
+        sqlite3_open(path, &db);
+        ck_assert_int_eq(sqlite3_exec(db, unusable[_i].sql, NULL, NULL, NULL), SQLITE_OK);
+        sqlite3_close(db);
+    } else {
+        ck_assert(file_write(path, "this is not a database, but it is long enough to pass for a header",
+                             0600) == OK);
+    }
+
+    const char *before = file_read(path, &size_before);
+    ck_assert_ptr_null(store_open(path, &fault));
+    ck_assert_msg(text_contains(fault, unusable[_i].fault), "%s", fault);
+
+    const char *after = file_read(path, &size_after);
+    ck_assert(size_before == size_after && memcmp(before, after, size_before) == 0);
+    ck_assert(!file_exists(text_printf("%s-wal", path)));
+}
+END_TEST
+
+START_TEST(a_full_disk_refuses_the_write_and_the_server_goes_on)
+{
+    const char *group = "https://management.azure.com/subscriptions/s/resourceGroups/";
+    const char *large = text_printf("{\"location\":\"eastus\",\"tags\":{\"a\":\"%0500000d\"}}", 0);
+    struct rlimit roomy;
+
+    test_restart((struct settings){0}, path);
+    test_ok("PUT", text_printf("%ssmall", group), "{\"location\":\"eastus\"}");
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &roomy);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){200000, roomy.rlim_max});
+
+    const char *verdict = test_verdict(test_send("PUT", text_printf("%slarge", group), large));
+    int status_while_full = test_send("GET", text_printf("%ssmall", group), NULL)->status;
+    setrlimit(RLIMIT_FSIZE, &roomy);
+    ck_assert_str_eq(verdict, "request.state-unavailable");
+    ck_assert_int_eq(status_while_full, 200);
+    ck_assert_int_eq(test_send("PUT", text_printf("%slarge", group), large)->status, 201);
+}
+END_TEST
+
+TEST_SUITE(store)
+{
+    tcase_add_checked_fixture(tcase, make_folder, remove_folder);
+    tcase_add_test(tcase, lists_keep_to_their_tenant_and_prefix_in_order_of_creation);
+    tcase_add_test(tcase, an_undo_goes_back_to_the_mark);
+    tcase_add_loop_test(tcase, an_unusable_file_is_refused_untouched, 0, COUNT(unusable));
+    tcase_add_test(tcase, a_full_disk_refuses_the_write_and_the_server_goes_on);
+}
