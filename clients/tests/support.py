@@ -26,7 +26,9 @@ def need(program):
     """The program's path. Without it the test is skipped aloud, or fails in CI."""
     path = shutil.which(program)
     if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed; run scripts/setup")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"{program} is not installed; run scripts/setup"
+        )
     return path
 
 
@@ -41,10 +43,16 @@ def run(*command, env=None, check=True, **options):
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     result = subprocess.run(
-        [str(word) for word in command], env=clean_environment(**(env or {})), capture_output=True, text=True, **options
+        [str(word) for word in command],
+        env=clean_environment(**(env or {})),
+        capture_output=True,
+        text=True,
+        **options,
     )
     if check:
-        assert result.returncode == 0, f"exit {result.returncode}\n{result.stdout[-6000:]}\n{result.stderr[-6000:]}"
+        assert result.returncode == 0, (
+            f"exit {result.returncode}\n{result.stdout[-6000:]}\n{result.stderr[-6000:]}"
+        )
     return result
 
 
@@ -82,7 +90,9 @@ class Server:
         listen = () if "--listen" in flags else ("--listen", "127.0.0.1:0")
         state = () if "--state" in flags else ("--ephemeral",)
         command = [str(word) for word in (*prefix, DRYPOOL, "serve", *listen, *state, *flags)]
-        self.process = subprocess.Popen(command, env=clean_environment(), stdout=subprocess.PIPE, text=True, **options)
+        self.process = subprocess.Popen(
+            command, env=clean_environment(), stdout=subprocess.PIPE, text=True, **options
+        )
         line = self.process.stdout.readline()
         assert line.startswith("drypool listening on http://"), f"the server did not start: {line!r}"
         self.port = urlsplit(line.split()[-1]).port
@@ -91,7 +101,11 @@ class Server:
     def request(self, method, url, body=None, headers=None):
         """Sends to a cloud's URL or to a path of the server, with a bearer token. A dict is sent as JSON."""
         parts = urlsplit(url)
-        sent = {"Authorization": "Bearer test", **({"Host": parts.netloc} if parts.netloc else {}), **(headers or {})}
+        sent = {
+            "Authorization": "Bearer test",
+            **({"Host": parts.netloc} if parts.netloc else {}),
+            **(headers or {}),
+        }
         if isinstance(body, dict | list):
             body, sent = json.dumps(body), {"Content-Type": "application/json", **sent}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
@@ -109,7 +123,9 @@ class Server:
 
     def exec(self, *command, env=None, flags=(), **options):
         """Runs a command with its clients pointed at this server."""
-        return drypool("exec", *flags, "--", *command, env={"DRYPOOL_URL": self.url, **(env or {})}, **options)
+        return drypool(
+            "exec", *flags, "--", *command, env={"DRYPOOL_URL": self.url, **(env or {})}, **options
+        )
 
     def stop(self):
         if self.process.poll() is None:

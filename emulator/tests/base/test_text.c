@@ -53,7 +53,7 @@ END_TEST
 
 START_TEST(codecs_round_trip_and_refuse_rubbish)
 {
-    ck_assert_str_eq(base64_decode(base64url_encode("??>~"), NULL), "??>~");
+    ck_assert_str_eq(base64_decode(base64url_encode("~~~>>>"), NULL), "~~~>>>");
     ck_assert_ptr_null(base64_decode("!!!!", NULL));
     ck_assert_str_eq(percent_decode(percent_encode("a/b é%"), false), "a/b é%");
     ck_assert_ptr_null(percent_decode("a%00b", false));

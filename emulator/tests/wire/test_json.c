@@ -77,7 +77,7 @@ END_TEST
 
 START_TEST(writers_copy_what_has_a_parent)
 {
-    cJSON *source = json_build("{a: {b: 1}, gone: %s}", (const char *)NULL);
+    cJSON *source = json_build("{a: {b: 1}, gone: %s}", text_copy(NULL));
     cJSON *target = json_build("{x: 1, y: 2}");
 
     json_set(target, "y", json_get(source, "a"));

@@ -1,0 +1,41 @@
+"""Unmodified Terraform, OpenTofu and az against AKS."""
+
+import os
+import shutil
+
+import pytest
+from support import EXAMPLES, ROOT, need, run_exec
+
+
+@pytest.mark.parametrize("program", ["terraform", "tofu"])
+def test_a_mig_pool_through_its_whole_life(program):
+    result = run_exec(EXAMPLES / "lifecycle", "aks", env={"TERRAFORM": need(program)})
+    assert "PASS" in result.stdout and "not imitated" not in result.stderr
+
+
+@pytest.mark.parametrize("program", ["az", "az-current"])
+def test_az_needs_no_login(program, tmp_path):
+    (tmp_path / "az").write_text(f'#!/bin/sh\nexec "{need(program)}" "$@"\n')
+    (tmp_path / "az").chmod(0o755)
+    result = run_exec(ROOT / "clients/cli/examples/aks.sh", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    assert result.stdout.endswith("PASS\n")
+
+
+def test_a_production_configuration_applies_plans_nothing_and_destroys(tmp_path):
+    need("terraform")
+    shutil.copytree(EXAMPLES / "charts", tmp_path / "charts")
+    shutil.copytree(EXAMPLES / "aks-production", tmp_path / "aks")
+    script = """terraform init && terraform apply -auto-approve && drypool nodes --cluster production &&
+        terraform plan -detailed-exitcode && terraform destroy -auto-approve"""
+    flags = ("--ephemeral", "--fail-on-leak", "--fail-on-warning")
+    result = run_exec("sh", "-c", script, flags=flags, cwd=tmp_path / "aks", env={"TF_CLI_ARGS": "-no-color"})
+    assert "nvidia.com/gpu" in result.stdout and "not imitated" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "client", ["curl", *(pytest.param(name, marks=pytest.mark.slow) for name in ("terraform", "az"))]
+)
+def test_the_demo_shows_a_pool_and_a_refusal(client, tmp_path):
+    environment = {"work": str(tmp_path), "TERRAFORM": need(client)}
+    result = run_exec(ROOT / "scripts/demo", "--show", client, env=environment)
+    assert "aks-mig" in result.stdout and "--allow aks.mig.unsupported-size" in result.stderr

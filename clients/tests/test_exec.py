@@ -1,0 +1,218 @@
+"""drypool exec, env and the command line."""
+
+import json
+import os
+import signal
+import socket
+import sqlite3
+import subprocess
+
+import pytest
+from support import DRYPOOL, ROOT, clean_environment, drypool, need, run, run_exec
+
+GROUP = "https://management.azure.com/subscriptions/s/resourceGroups/g"
+CLUSTER = f"{GROUP}/providers/Microsoft.ContainerService/managedClusters/c"
+MAKE_CLUSTER = f"""
+put() {{ curl -sS -o /dev/null -X PUT -H 'Authorization: Bearer x' -d "$2" "$1"; }}
+put {GROUP} '{{"location": "eastus"}}'
+put {CLUSTER} '{{"location": "eastus", "properties": {{"agentPoolProfiles": [{{"name": "a", "mode": "System"}}]}}}}'
+"""
+
+
+def child_environment(*flags, **options):
+    output = run_exec("env", "-0", flags=("--ephemeral", *flags), **options).stdout
+    return dict(entry.split("=", 1) for entry in output.split("\0") if entry)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_real_credentials_and_proxies_do_not_reach_the_child():
+    names = """AWS_ACCESS_KEY_ID AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT_URL_EKS AWS_WEB_IDENTITY_TOKEN_FILE
+        AWS_CONTAINER_CREDENTIALS_FULL_URI ARM_CLIENT_SECRET ARM_OIDC_TOKEN AZURE_CONFIG_DIR AZURE_FEDERATED_TOKEN_FILE
+        GOOGLE_CREDENTIALS GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE KUBECONFIG
+        https_proxy HTTPS_PROXY ALL_PROXY grpc_proxy TF_WORKSPACE PULUMI_BACKEND_URL""".split()
+    seen = child_environment(env={**dict.fromkeys(names, "real-thing"), "NO_PROXY": "*,.azure.com,corp.test"})
+    assert [name for name, value in seen.items() if "real-thing" in value] == []
+    assert seen["https_proxy"] == seen["HTTPS_PROXY"] == seen["DRYPOOL_URL"]
+    assert seen["NO_PROXY"].split(",")[:2] == ["corp.test", "localhost"]
+
+
+def test_the_polling_shortcut_is_only_for_the_instant_clock():
+    assert child_environment()["GO_AZURE_SDK_SKIP_POLLING_DELAY"] == "true"
+    assert "GO_AZURE_SDK_SKIP_POLLING_DELAY" not in child_environment("--clock", "60x")
+
+
+def test_a_named_aws_profile_exists():
+    result = run_exec("sh", "-c", 'cat "$AWS_CONFIG_FILE"', flags=("--ephemeral", "--aws-profile", "prod"))
+    assert "[profile prod]" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("script", "status"), [("exit 7", 7), ("kill -TERM $$", 143), ("exec no-such-program", 127)]
+)
+def test_the_status_is_the_childs(script, status):
+    assert run_exec("sh", "-c", script, check=False).returncode == status
+
+
+def test_signals_are_passed_on_and_nothing_is_left_behind(tmp_path):
+    script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.05; done"
+    command = [DRYPOOL, "exec", "--ephemeral", "--", "sh", "-c", script]
+    environment = clean_environment(TMPDIR=str(tmp_path))
+    with subprocess.Popen(command, env=environment, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 9
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_summary_names_pools_refusals_warnings_and_all_that_was_not_imitated():
+    script = f"""{MAKE_CLUSTER}
+        put {CLUSTER}/agentPools/b '{{"properties": {{"gpuInstanceProfile": "MIG1g"}}}}'
+        put {CLUSTER}/agentPools/c '{{"properties": {{"nodeTaints": ["\\u001b[2J"]}}}}'
+        put https://graph.microsoft.com/v1.0/me x; put https://bucket.s3.amazonaws.com/state x; put https://example.test/ x; true"""
+    result = run_exec("sh", "-c", script, flags=("--ephemeral", "--fail-on-warning"), check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    wanted = [
+        "2 pools made",
+        "estimated cost",
+        "--allow aks.mig.unsupported-size",
+        "warning aks.taint.malformed",
+    ]
+    for text in [*wanted, "graph.microsoft.com/v1.0/me", "bucket.s3.amazonaws.com", "example.test:443"]:
+        assert text in result.stderr
+    assert "\x1b" not in result.stderr
+
+
+def test_with_a_running_server_only_the_childs_doings_count(server):
+    assert server.exec("sh", "-c", MAKE_CLUSTER, flags=["--fail-on-leak"], check=False).returncode == 1
+    assert server.exec("true", flags=["--fail-on-leak"]).stderr == ""
+    refused = server.exec("true", flags=["--clock", "manual"], check=False)
+    assert refused.returncode == 2 and "DRYPOOL_URL" in refused.stderr
+
+
+def test_env_points_a_shell_at_a_running_server(server, tmp_path):
+    folder = tmp_path / "it's a $(folder)"
+    script = (
+        f'eval "$(drypool env --url {server.url} --state "$1")"; {MAKE_CLUSTER} echo "${{AWS_PROFILE:-gone}}"'
+    )
+    assert run("sh", "-ec", script, "sh", folder, env={"AWS_PROFILE": "real"}).stdout == "gone\n"
+    assert len(server.control("GET", "pools")["pools"]) == 1
+    variables = json.loads(drypool("env", "--json", "--url", server.url, "--state", folder).stdout)
+    assert variables["AWS_ENDPOINT_URL"] == server.url
+
+
+def test_real_terraform_state_is_untouched(tmp_path):
+    terraform = need("terraform")
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "a" { input = "real" }\n')
+    run(terraform, "apply", "-auto-approve", cwd=tmp_path, env={"CHECKPOINT_DISABLE": "1"})
+    real = (tmp_path / "terraform.tfstate").read_bytes()
+    (tmp_path / "main.tf").write_text('resource "terraform_data" "b" { input = "emulated" }\n')
+    run_exec(
+        "sh",
+        "-c",
+        "terraform init && terraform apply -auto-approve",
+        cwd=tmp_path,
+        env={"TF_WORKSPACE": "default"},
+    )
+    assert (tmp_path / "terraform.tfstate").read_bytes() == real
+    assert "emulated" in (tmp_path / "terraform.tfstate.d/drypool/terraform.tfstate").read_text()
+
+
+def assert_one_clear_line(result, cause):
+    assert result.returncode != 0 and result.stdout == ""
+    assert len(result.stderr.splitlines()) == 1 and cause in result.stderr, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--clok", "manual"], "did you mean --clock"),
+        (["--clock", "fast"], "'fast'"),
+        (["--listen", "nowhere"], "ADDRESS:PORT"),
+        (["--seed"], "needs a value"),
+        (["--as-of", "2024-02-30"], "date"),
+        (["--allow", "aks.mig.unsuported-size"], "aks.mig.unsupported-size"),
+        (["--allow", "request.malformed"], "cannot be switched off"),
+        (["--state", "/dev/null/x"], "state folder"),
+    ],
+)
+def test_a_bad_flag_gets_one_clear_line(flags, cause, tmp_path):
+    assert_one_clear_line(
+        drypool("serve", "--listen", "127.0.0.1:0", *flags, cwd=tmp_path, check=False), cause
+    )
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_busy_port_leaves_no_folder(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        result = drypool("serve", "--listen", f"127.0.0.1:{busy.getsockname()[1]}", cwd=tmp_path, check=False)
+    assert_one_clear_line(result, "in use")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_state_folder_has_one_server_and_keeps_its_key_private(serve, tmp_path):
+    serve("--state", tmp_path)
+    assert_one_clear_line(drypool("exec", "--state", tmp_path, "--", "true", check=False), "another drypool")
+    assert os.stat(tmp_path / "ca-key.pem").st_mode & 0o077 == 0
+    assert (tmp_path / ".gitignore").read_text() == "*\n"
+
+
+@pytest.mark.parametrize("damage", ["newer", "corrupt"])
+def test_an_unusable_state_folder_is_left_untouched(damage, tmp_path):
+    run_exec("sh", "-c", MAKE_CLUSTER, flags=("--state", tmp_path))
+    database = tmp_path / "state.db"
+    if damage == "newer":
+        connection = sqlite3.connect(database)
+        connection.execute("PRAGMA user_version = 1000")
+        connection.close()
+    else:
+        database.write_bytes(database.read_bytes()[:4096] + b"\xff" * 8192)
+    before = contents(tmp_path)
+    assert_one_clear_line(drypool("exec", "--state", tmp_path, "--", "true", check=False), damage)
+    assert contents(tmp_path) == before
+
+
+def test_a_bad_case_file_is_refused_with_its_name_and_the_place(tmp_path):
+    file = tmp_path / "mine.json"
+    file.write_text(
+        json.dumps({"cases": [{"name": "a", "steps": [{"method": "GET", "url": "/", "expct": {}}]}]})
+    )
+    assert_one_clear_line(
+        drypool("conform", "cases", file, check=False), "mine.json: cases[0].steps[0]: unknown key 'expct'"
+    )
+
+
+def test_cases_run_against_a_url_and_can_fail(server, tmp_path):
+    assert drypool("conform", "cases", "--url", server.url).stdout.endswith(" passed, 0 failed\n")
+    file = tmp_path / "mine.json"
+    file.write_text(json.dumps({"cases": [{"name": "a", "steps": [{"method": "GET", "url": GROUP}]}]}))
+    result = drypool("conform", "cases", "--url", server.url, file, check=False)
+    assert result.returncode == 1 and "FAIL a: step 1: status 404" in result.stdout
+
+
+def test_explain_says_whose_wording_it_is():
+    assert "drypool's own" in drypool("explain", "aks.mig.unsupported-size").stdout
+    assert "the cloud's own" in drypool("explain", "aks.pool.name").stdout
+
+
+@pytest.mark.parametrize(
+    ("page", "command"),
+    [("rules.md", [DRYPOOL, "explain", "--markdown"]), ("coverage.md", [ROOT / "scripts/coverage-page"])],
+)
+def test_generated_pages_are_current(page, command):
+    generated = run(*command, env={"DRYPOOL_BINARY": DRYPOOL}).stdout
+    assert (ROOT / "docs" / page).read_text() == generated, f"write the output of {command} to docs/{page}"
+
+
+def test_the_manual_counts_the_cases_by_evidence():
+    rules = {rule["id"]: rule for rule in json.loads(drypool("explain", "--json").stdout)}
+    kinds = [
+        (case.get("evidence") or rules[case["rules"][0]]["evidence"])["kind"]
+        for file in (ROOT / "conformance/cases").glob("*.json")
+        for case in json.loads(file.read_text())["cases"]
+    ]
+    page = (ROOT / "docs/cases.md").read_text()
+    rows = [f"| `{kind}` | {kinds.count(kind)} |" for kind in sorted(set(kinds))]
+    assert [row for row in rows if row not in page] == []
