@@ -126,11 +126,15 @@ void aks_describe_node(struct call *call, const struct pool *view, const struct 
                        struct node *node)
 {
     static const struct cidr node_network = {10U << 24 | 224U << 16, 12};
+
+    node->name = aks_node_name(view, instance);
+    if (node->only_name)
+        return;
+
     uint32_t host = 4 + (uint32_t)((random_hash(view->id) % 1000 * 1024 + (unsigned)instance->ordinal) %
                                    (cidr_size(node_network) - 5));
     const char *address = cidr_host(node_network, host);
 
-    node->name = aks_node_name(view, instance);
     node->provider_id = text_printf("azure://%s", aks_machine_id(view, instance));
     node->zone = text_blank(instance->zone) ? "0" : text_printf("%s-%s", view->region, instance->zone);
     node->addresses = json_build("[{type: 'InternalIP', address: %s}, {type: 'Hostname', address: %s}]",
