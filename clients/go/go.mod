@@ -1,0 +1,3 @@
+module drypool
+
+go 1.21

@@ -1,0 +1,3 @@
+module drypool/sdk
+
+go 1.24
