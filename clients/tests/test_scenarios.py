@@ -74,7 +74,7 @@ def test_terraform_fails_in_a_shortage_and_recovers(cloud, scenario, message, tm
         fi
         look end
     """
-    run_exec(
+    result = run_exec(
         "sh", "-c", script, flags=("--ephemeral", "--scenario", ACCOUNT, "--scenario", scenario), cwd=folder
     )
 
@@ -88,6 +88,10 @@ def test_terraform_fails_in_a_shortage_and_recovers(cloud, scenario, message, tm
         return {pool["name"] for pool in pools if pool["state"] == "running" and pool["nodes"] == 2}
 
     status, log = outcome("short")
+    if (cloud, scenario) == ("gke", "gpu-stockout"):
+        # Google's provider drops the operation's error when the pool exists, so only exec's summary has it.
+        assert message in result.stderr
+        message = 'NodePool gpu was created in the error state "ERROR"'
     assert status == 1 and message in log.replace('\\"', '"'), log
     assert running("short") == {"cpu"}
 
