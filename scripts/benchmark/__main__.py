@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import servers
-from .clouds import CLOUDS, Eks
+from .clouds import CLOUDS, Aks, Eks
+from .large import LARGE
 from .servers import DRYPOOL, ENVIRONMENT, READERS, ROOT, Request, Server
 
 READS = 5000
@@ -25,6 +26,10 @@ MANY_POOLS = 10_000
 SAMPLE = 250  # The creates that are measured at each of those sizes.
 LAUNCHES = 5
 EXECS = 21
+FEW_ITEMS = 5000
+SOAK_ROUNDS = 100
+SOAK_READS = 9600  # With the writes of a round, 10,000 requests.
+SOAK_POOLS = 200
 
 LIST_CLUSTERS = Request("GET", Eks.clusters)
 
@@ -128,6 +133,48 @@ def scale(clouds: list[str]) -> Iterator[Row]:
             )
 
 
+def growth(_clouds: list[str]) -> Iterator[Row]:
+    """One request with many items, and one with ten times as many."""
+    for name, (cloud_type, make) in LARGE.items():
+        with servers.drypool() as server:
+            cloud = cloud_type(server)
+            cloud.grow(1)
+            costs = []
+            for count in (FEW_ITEMS, FEW_ITEMS * 10):
+                before = server.cpu_seconds()
+                server.exchange(make(cloud, count))
+                cloud.read(1)  # Ends its operation.
+                costs.append(server.cpu_seconds() - before)
+        beside = f"ten times as many: {costs[1] / costs[0]:.0f} times"
+        yield Row(
+            f"CPU for {FEW_ITEMS:,} {name}",
+            duration(costs[0]),
+            beside,
+            "under 20 times",
+            costs[1] / costs[0] < 20,
+        )
+
+
+def soak(_clouds: list[str]) -> Iterator[Row]:
+    """Peak memory over a million requests that read pools, and make and delete new ones."""
+    peaks = []
+    with servers.drypool() as server:
+        cloud = Aks(server)
+        cloud.grow(1)
+        for round_number in range(SOAK_ROUNDS):
+            for index in range(SOAK_POOLS):
+                create = cloud.create_pool("c0", f"r{round_number}p{index}")
+                server.send(create)
+                server.send(Request("DELETE", create.url))
+            cloud.read(SOAK_READS)
+            peaks.append(server.peak_bytes())
+    early, late = peaks[SOAK_ROUNDS // 5], peaks[-1]
+    beside = f"after a fifth of them: {megabytes(early)}"
+    yield Row(
+        "peak memory after a million requests", megabytes(late), beside, "within 10%", late < early * 1.1
+    )
+
+
 def children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -157,7 +204,7 @@ def terraform(clouds: list[str]) -> Iterator[Row]:
         )
 
 
-PARTS = {part.__name__: part for part in (requests, launch, scale, terraform)}
+PARTS = {part.__name__: part for part in (requests, launch, scale, growth, soak, terraform)}
 
 
 def machine() -> str:
