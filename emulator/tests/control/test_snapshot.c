@@ -88,7 +88,7 @@ static const struct {
     {"RUNNING", "RUNNINH", "does not match its checksum"},
     {"\"running\": false", "\"running\": true", "does not match its checksum"},
     {"\"checksum\"", "\"sum\"", "does not match its checksum"},
-    {"]\n  }\n}", "", "is not JSON"},
+    {"\n}\n", "", "is not JSON"},
 };
 
 START_TEST(a_bad_snapshot_changes_nothing)
