@@ -2,10 +2,11 @@
 
 import base64
 import json
+import shutil
 
 import fleet
 import pytest
-from support import drypool
+from support import DRYPOOL, EXAMPLES, drypool, need, run_exec
 
 
 def ask(server, *arguments, **options):
@@ -113,3 +114,25 @@ def test_a_bad_snapshot_file_is_named_with_the_cause(server, tmp_path, content, 
         (tmp_path / "bad.json").write_bytes(content)
     result = ask(server, "snapshot", "restore", tmp_path / "bad.json", check=False)
     assert result.returncode == 1 and "bad.json" in result.stderr and cause in result.stderr
+
+
+def test_an_exported_case_expects_a_late_failure_and_leaves_injected_errors_out(serve, tmp_path):
+    server = serve("--scenario", "gpu-stockout")
+    server.control("POST", "faults", {"operation": "pool.get", "effect": "throttle"})
+    fleet.make_aks(server)
+    assert server.request("GET", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}").status == 429
+    file = tmp_path / "case.json"
+    file.write_text(ask(server, "journal", "--format", "case").stdout)
+
+    ask(serve("--scenario", "gpu-stockout"), "conform", "cases", file)
+    assert "no operation failed" in ask(serve(), "conform", "cases", file, check=False).stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", ["aks-mig", "eks-gpu", "gke-gpu-tpu"])
+def test_what_terraform_sent_replays_as_a_case(tmp_path, example):
+    need("terraform")
+    shutil.copy(EXAMPLES / example / "main.tf", tmp_path)
+    script = "terraform init && terraform apply -auto-approve && drypool journal --format case > case.json"
+    run_exec("sh", "-c", script, cwd=tmp_path)
+    assert "1 passed" in run_exec(DRYPOOL, "conform", "cases", tmp_path / "case.json").stdout
