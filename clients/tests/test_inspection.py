@@ -38,6 +38,9 @@ def test_an_exported_case_replays_on_another_server_and_notices_a_difference(ser
     server = serve()
     fleet.make_fleet(server)
     rule = server.request("POST", f"{fleet.GKE}/research/nodePools", fleet.gke_pool("typo", "n2-standard-7"))
+    cluster = fleet.send(server, "GET", f"{fleet.EKS}/training", headers=fleet.signed("eks")).json["cluster"]
+    learnt_from_a_read = {"GroupId.1": cluster["resourcesVpcConfig"]["clusterSecurityGroupId"]}
+    fleet.aws_query(server, "ec2", None, Action="DescribeSecurityGroups", **learnt_from_a_read)
     server.control("PUT", "clock", {"mode": "manual"})
     fleet.send(server, "DELETE", f"{fleet.AKS}/agentPools/a100{fleet.AKS_VERSION}")
     assert (

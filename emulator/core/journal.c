@@ -40,6 +40,7 @@ struct journal {
     struct tally *tally;
     struct held *held; /* In the arena of the request that is being served. */
     size_t held_count;
+    bool awaits_cluster_read; /* An operation has ended since a cluster was last read. */
 };
 
 struct journal *journal_new(int size)
@@ -172,6 +173,7 @@ void journal_add_operation(struct call *call, const struct operation *operation,
     json_assign(entry, json_build("{id: %s, kind: %s, target: %s, outcome: %s}", operation->id,
                                   operation->kind, text_cut(operation->target, LONGEST_FIELD), outcome));
     hold(call->emulator->journal, NULL, entry);
+    call->emulator->journal->awaits_cluster_read = true;
 }
 
 void journal_note_pool(struct call *call, const struct pool *pool)
@@ -226,6 +228,18 @@ static bool is_routine(const struct problem *problem)
     return problem != NULL && (problem->status == 404 || json_bool(problem->facts, "routine"));
 }
 
+/* Answers to reads would crowd the journal, but this one may hold new ids that an exported case must follow.
+ */
+static bool is_first_cluster_read(const struct call *call)
+{
+    struct journal *journal = call->emulator->journal;
+
+    if (!journal->awaits_cluster_read || !text_equal(call->intent, "cluster.get"))
+        return false;
+    journal->awaits_cluster_read = false;
+    return true;
+}
+
 void journal_add_request(struct call *call, const char *body)
 {
     bool shows_bodies = call->route != NULL && (call->route->flags & ROUTE_SECRET) == 0;
@@ -239,8 +253,10 @@ void journal_add_request(struct call *call, const char *body)
         add_printed(entry, "body", body);
         add_printed(entry, "form", call->action != NULL ? redact_form(call->request) : NULL);
     }
-    if (shows_bodies && call_writes(call) && call->problem == NULL)
+    if (shows_bodies && call->problem == NULL && call_writes(call))
         add_printed(entry, "reply", redact_print(call->reply));
+    else if (shows_bodies && call->problem == NULL && is_first_cluster_read(call))
+        add_printed(entry, "reply", redact_print(json_parse_own(call->response.body)));
     json_assign(entry, call->notes);
     append(call->emulator->journal, entry);
 }
