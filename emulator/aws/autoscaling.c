@@ -35,7 +35,7 @@ static enum result reply_page(struct call *call, const char *member, cJSON *item
     const char *next = NULL;
 
     TRY(aws_page(call, items, json_string(call->body, "NextToken"), size, &next));
-    return call_reply(call, 200, json_build("{%s: %p, NextToken: %s}", member, (void *)items, next));
+    return call_reply(call, 200, json_build("{%s: %p, NextToken: %s}", member, items, next));
 }
 
 /* {key: {Value, PropagateAtLaunch}}: EKS's own until a client changes any. */
@@ -44,10 +44,11 @@ static cJSON *tags_of(const struct pool *pool)
     if (json_has(pool->details, "group.tags"))
         return json_get(pool->details, "group.tags");
 
-    cJSON *tags = json_build("{'eks:cluster-name': %s, 'eks:nodegroup-name': %s, 'k8s.io/cluster-autoscaler/enabled': 'true', "
-                             "%s: 'owned', %s: 'owned'}", pool->cluster, pool->name,
-                             text_printf("k8s.io/cluster-autoscaler/%s", pool->cluster),
-                             text_printf("kubernetes.io/cluster/%s", pool->cluster));
+    cJSON *tags = json_build(
+        "{'eks:cluster-name': %s, 'eks:nodegroup-name': %s, 'k8s.io/cluster-autoscaler/enabled': 'true', "
+        "%s: 'owned', %s: 'owned'}",
+        pool->cluster, pool->name, text_printf("k8s.io/cluster-autoscaler/%s", pool->cluster),
+        text_printf("kubernetes.io/cluster/%s", pool->cluster));
     JSON_EACH (tag, tags)
         json_replace(tags, tag, json_build("{Value: %s, PropagateAtLaunch: true}", tag->valuestring));
     return tags;
@@ -58,7 +59,10 @@ static cJSON *describe_tags_of(const struct pool *pool)
     cJSON *list = json_new_array();
 
     JSON_EACH (tag, tags_of(pool)) {
-        json_assign(json_append(list, json_build("{ResourceId: %s, ResourceType: 'auto-scaling-group', Key: %s}", name_of(pool), tag->string)), tag);
+        json_assign(
+            json_append(list, json_build("{ResourceId: %s, ResourceType: 'auto-scaling-group', Key: %s}",
+                                         name_of(pool), tag->string)),
+            tag);
     }
     return list;
 }
@@ -73,8 +77,9 @@ static const char *tag_field(const cJSON *tag, const char *filter)
         return json_string(tag, "Key");
     if (text_among(filter, "tag-value|value"))
         return json_string(tag, "Value");
-    return text_equal(filter, "auto-scaling-group") ? json_string(tag, "ResourceId")
-           : text_equal(filter, "propagate-at-launch") ? json_as_text(json_get(tag, "PropagateAtLaunch")) : NULL;
+    return text_equal(filter, "auto-scaling-group")    ? json_string(tag, "ResourceId")
+           : text_equal(filter, "propagate-at-launch") ? json_as_text(json_get(tag, "PropagateAtLaunch"))
+                                                       : NULL;
 }
 
 /* Whether each of the request's filters is met by one of the tags. */
@@ -84,7 +89,8 @@ static bool passes_filters(const struct call *call, const cJSON *tags)
         bool met = false;
 
         JSON_EACH (tag, tags)
-            met |= json_find(json_get(filter, "Values"), "", tag_field(tag, json_string(filter, "Name"))) != NULL;
+            met |= json_find(json_get(filter, "Values"), "", tag_field(tag, json_string(filter, "Name"))) !=
+                   NULL;
         if (!met)
             return false;
     }
@@ -99,11 +105,12 @@ static cJSON *launch_policy(const struct pool *pool)
 
     JSON_EACH (type, json_get(pool->details, "launch.types"))
         json_append(overrides, json_build("{InstanceType: %s}", type->valuestring));
-    return json_build("{LaunchTemplate: {LaunchTemplateSpecification: {LaunchTemplateId: %s, LaunchTemplateName: %s, "
-                      "Version: '1'}, Overrides: %p}, InstancesDistribution: {OnDemandAllocationStrategy: 'prioritized', "
-                      "OnDemandBaseCapacity: 0, OnDemandPercentageAboveBaseCapacity: %d}}",
-                      text_printf("lt-0%s", random_text(random_from(uuid), RANDOM_HEX, 16)), text_printf("eks-%s", uuid),
-                      (void *)overrides, text_equal(pool->capacity_type, "spot") ? 0 : 100);
+    return json_build(
+        "{LaunchTemplate: {LaunchTemplateSpecification: {LaunchTemplateId: %s, LaunchTemplateName: %s, "
+        "Version: '1'}, Overrides: %p}, InstancesDistribution: {OnDemandAllocationStrategy: 'prioritized', "
+        "OnDemandBaseCapacity: 0, OnDemandPercentageAboveBaseCapacity: %d}}",
+        text_printf("lt-0%s", random_text(random_from(uuid), RANDOM_HEX, 16)), text_printf("eks-%s", uuid),
+        overrides, text_equal(pool->capacity_type, "spot") ? 0 : 100);
 }
 
 static cJSON *describe_instances(const struct pool *pool)
@@ -112,25 +119,29 @@ static cJSON *describe_instances(const struct pool *pool)
     cJSON *list = json_new_array();
 
     for (size_t i = 0; i < instances.count; i++) {
-        json_append(list, json_build("{InstanceId: %s, InstanceType: %s, AvailabilityZone: %s, LifecycleState: %s, "
-                                     "HealthStatus: 'Healthy', ProtectedFromScaleIn: false}",
-                                     ec2_instance_id(pool, &instances.items[i]), pool->machine, instances.items[i].zone,
-                                     text_equal(pool->state, "deleting") ? "Terminating" : "InService"));
+        json_append(list,
+                    json_build("{InstanceId: %s, InstanceType: %s, AvailabilityZone: %s, LifecycleState: %s, "
+                               "HealthStatus: 'Healthy', ProtectedFromScaleIn: false}",
+                               ec2_instance_id(pool, &instances.items[i]), pool->machine,
+                               instances.items[i].zone,
+                               text_equal(pool->state, "deleting") ? "Terminating" : "InService"));
     }
     return list;
 }
 
 static cJSON *describe_group(struct call *call, const struct pool *pool)
 {
-    const char *resource = text_printf("autoScalingGroup:%s:autoScalingGroupName/%s", json_string(pool->details, "group.uuid"), name_of(pool));
+    const char *resource = text_printf("autoScalingGroup:%s:autoScalingGroupName/%s",
+                                       json_string(pool->details, "group.uuid"), name_of(pool));
 
-    return json_build("{AutoScalingGroupName: %s, AutoScalingGroupARN: %s, MixedInstancesPolicy: %p, MinSize: %d, MaxSize: %d, "
-                      "DesiredCapacity: %d, DefaultCooldown: 300, AvailabilityZones: %p, HealthCheckType: 'EC2', Instances: %p, "
-                      "CreatedTime: %f, VPCZoneIdentifier: %s, Tags: %p, SuspendedProcesses: [], NewInstancesProtectedFromScaleIn: false}",
-                      name_of(pool), aws_arn(call, "autoscaling", resource), (void *)launch_policy(pool), pool->min_count,
-                      pool->max_count, pool->count, (void *)json_new_strings(pool->zones), (void *)describe_instances(pool),
-                      (double)pool->created / SECOND, strings_join(json_strings(pool->details, "launch.subnets"), ","),
-                      (void *)describe_tags_of(pool));
+    return json_build(
+        "{AutoScalingGroupName: %s, AutoScalingGroupARN: %s, MixedInstancesPolicy: %p, MinSize: %d, MaxSize: %d, "
+        "DesiredCapacity: %d, DefaultCooldown: 300, AvailabilityZones: %p, HealthCheckType: 'EC2', Instances: %p, "
+        "CreatedTime: %f, VPCZoneIdentifier: %s, Tags: %p, SuspendedProcesses: [], NewInstancesProtectedFromScaleIn: false}",
+        name_of(pool), aws_arn(call, "autoscaling", resource), launch_policy(pool), pool->min_count,
+        pool->max_count, pool->count, json_new_strings(pool->zones), describe_instances(pool),
+        (double)pool->created / SECOND, strings_join(json_strings(pool->details, "launch.subnets"), ","),
+        describe_tags_of(pool));
 }
 
 static enum result describe_groups(struct call *call)
@@ -141,7 +152,8 @@ static enum result describe_groups(struct call *call)
     JSON_EACH (name, json_get(call->body, "AutoScalingGroupNames"))
         map_add(&names, name->valuestring);
     POOLS_EACH (pool, eks_pools(call)) {
-        if ((names.count == 0 || map_get(&names, name_of(pool)) != NULL) && passes_filters(call, describe_tags_of(pool)))
+        if ((names.count == 0 || map_get(&names, name_of(pool)) != NULL) &&
+            passes_filters(call, describe_tags_of(pool)))
             json_append(groups, describe_group(call, pool));
     }
     return reply_page(call, "AutoScalingGroups", groups);
@@ -173,10 +185,11 @@ static cJSON *describe_activity(const struct pool *pool, const cJSON *activity)
     const char *failure = json_string(activity, "failure");
     double time = json_number(activity, "time", 0);
 
-    return json_build("{ActivityId: %s, AutoScalingGroupName: %s, Description: %s, Cause: %s, StartTime: %f, EndTime: %f, "
-                      "StatusCode: %s, StatusMessage: %s, Progress: 100}",
-                      json_string(activity, "id"), name_of(pool), json_string(activity, "description"),
-                      json_string(activity, "description"), time, time, failure != NULL ? "Failed" : "Successful", failure);
+    return json_build(
+        "{ActivityId: %s, AutoScalingGroupName: %s, Description: %s, Cause: %s, StartTime: %f, EndTime: %f, "
+        "StatusCode: %s, StatusMessage: %s, Progress: 100}",
+        json_string(activity, "id"), name_of(pool), json_string(activity, "description"),
+        json_string(activity, "description"), time, time, failure != NULL ? "Failed" : "Successful", failure);
 }
 
 static enum result terminate(struct call *call, struct pool *pool, int ordinal, const char *id)
@@ -187,9 +200,10 @@ static enum result terminate(struct call *call, struct pool *pool, int ordinal, 
     TRY(check_size(call, pool, size));
     instances_remove(pool, ordinal);
 
-    cJSON *activity = describe_activity(pool, scaling_note(call, pool, text_printf("Terminating EC2 instance: %s", id), NULL));
+    cJSON *activity = describe_activity(
+        pool, scaling_note(call, pool, text_printf("Terminating EC2 instance: %s", id), NULL));
     eks_resize_pool(call, pool, size);
-    return call_reply(call, 200, json_build("{Activity: %p}", (void *)activity));
+    return call_reply(call, 200, json_build("{Activity: %p}", activity));
 }
 
 static enum result terminate_instance(struct call *call)
@@ -232,7 +246,7 @@ static enum result describe_tags(struct call *call)
 
     POOLS_EACH (pool, eks_pools(call)) {
         JSON_EACH (tag, describe_tags_of(pool)) {
-            if (passes_filters(call, json_build("[%p]", (void *)tag)))
+            if (passes_filters(call, json_build("[%p]", tag)))
                 json_append(found, tag);
         }
     }
@@ -253,8 +267,10 @@ static enum result change_tags(struct call *call)
 
         cJSON *tags = json_set(pool->details, "group.tags", tags_of(pool));
         json_put(tags, json_string(tag, "Key"),
-                 deletes ? NULL : json_build("{Value: %s, PropagateAtLaunch: %i}", text_or(json_string(tag, "Value"), ""),
-                                             json_bool(tag, "PropagateAtLaunch")));
+                 deletes ? NULL
+                         : json_build("{Value: %s, PropagateAtLaunch: %i}",
+                                      text_or(json_string(tag, "Value"), ""),
+                                      json_bool(tag, "PropagateAtLaunch")));
         if (json_count(tags) > eks_limit("tags"))
             return reject(call, "autoscaling.tag.too-many", text_int(eks_limit("tags")));
         pool_save(call, pool);

@@ -106,7 +106,7 @@ static enum result describe_groups(struct call *call)
     }
     TRY(aws_page(call, groups, json_string(call->body, "nextToken"), json_int(call->body, "limit", PAGE_SIZE),
                  &next));
-    return call_reply(call, 200, json_build("{logGroups: %p, nextToken: %s}", (void *)groups, next));
+    return call_reply(call, 200, json_build("{logGroups: %p, nextToken: %s}", groups, next));
 }
 
 static enum result list_tags(struct call *call)
@@ -116,7 +116,7 @@ static enum result list_tags(struct call *call)
 
     JSON_EACH (tag, json_get(group, "tags"))
         json_add(tags, json_string(tag, "Key"), json_get(tag, "Value"));
-    return group != NULL ? call_reply(call, 200, json_build("{tags: %p}", (void *)tags)) : FAILED;
+    return group != NULL ? call_reply(call, 200, json_build("{tags: %p}", tags)) : FAILED;
 }
 
 /* A route's `data` is the member that it removes. */

@@ -14,8 +14,8 @@ static const char *value_of(const struct image *image, const char *leaf)
         return image->name;
     if (*leaf != '\0')
         return image->release;
-    return json_print(json_build("{schema_version: '2', image_id: %s, image_name: %s, release_version: %s}", image->id,
-                                 image->name, image->release));
+    return json_print(json_build("{schema_version: '2', image_id: %s, image_name: %s, release_version: %s}",
+                                 image->id, image->name, image->release));
 }
 
 static cJSON *parameter_of(const struct call *call, const struct image *image, const char *leaf)
@@ -24,9 +24,10 @@ static cJSON *parameter_of(const struct call *call, const struct image *image, c
     long long built = 0;
 
     moment_parse_date(image->created, &built);
-    return json_build("{Name: %s, Type: 'String', Value: %s, Version: 1, LastModifiedDate: %lld, ARN: %s, DataType: 'text'}",
-                      name, value_of(image, leaf), built / SECOND,
-                      text_printf("arn:%s:ssm:%s::parameter%s", aws_partition(call->region), call->region, name));
+    return json_build(
+        "{Name: %s, Type: 'String', Value: %s, Version: 1, LastModifiedDate: %lld, ARN: %s, DataType: 'text'}",
+        name, value_of(image, leaf), built / SECOND,
+        text_printf("arn:%s:ssm:%s::parameter%s", aws_partition(call->region), call->region, name));
 }
 
 /* By its name or its ARN. NULL if there is none. */
@@ -58,12 +59,14 @@ static enum result get_parameter(struct call *call)
     cJSON *parameter = find_parameter(call, call->resource);
     if (parameter == NULL)
         return reject(call, "ssm.parameter.not-found");
-    return call_reply(call, 200, json_build("{Parameter: %p}", (void *)parameter));
+    return call_reply(call, 200, json_build("{Parameter: %p}", parameter));
 }
 
 static enum result get_parameters(struct call *call)
 {
-    enum { MOST_NAMES = 10 };
+    enum {
+        MOST_NAMES = 10
+    };
     const cJSON *names = json_get(call->body, "Names");
     cJSON *reply = json_build("{Parameters: [], InvalidParameters: []}");
 
@@ -72,7 +75,8 @@ static enum result get_parameters(struct call *call)
     JSON_EACH (name, names) {
         const cJSON *parameter = find_parameter(call, name->valuestring);
 
-        json_append(json_get(reply, parameter != NULL ? "Parameters" : "InvalidParameters"), parameter != NULL ? parameter : name);
+        json_append(json_get(reply, parameter != NULL ? "Parameters" : "InvalidParameters"),
+                    parameter != NULL ? parameter : name);
     }
     return call_reply(call, 200, reply);
 }

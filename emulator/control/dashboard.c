@@ -61,7 +61,7 @@ static enum result list_rules(struct call *call)
 
     STRINGS_EACH (id, ids)
         json_append(rules, show_rule(id));
-    return call_reply(call, 200, json_build("{rules: %p}", (void *)rules));
+    return call_reply(call, 200, json_build("{rules: %p}", rules));
 }
 
 static enum result get_rule(struct call *call)

@@ -14,7 +14,7 @@ static enum result list_faults(struct call *call)
         if (tenant != NULL && !condition_covers(fault, "tenant", tenant))
             json_detach(faults, fault);
     }
-    return call_reply(call, 200, json_build("{faults: %p}", (void *)faults));
+    return call_reply(call, 200, json_build("{faults: %p}", faults));
 }
 
 static enum result add_fault(struct call *call)

@@ -104,7 +104,7 @@ static enum result get_journal(struct call *call)
     }
     return call_reply(call, 200,
                       json_build("{entries: %p, last_seq: %lld, dropped: %i}",
-                                 (void *)as_array(texts, cJSON_CreateRaw), journal_last_seq(journal),
+                                 as_array(texts, cJSON_CreateRaw), journal_last_seq(journal),
                                  journal_dropped_through(journal) > since));
 }
 

@@ -94,10 +94,10 @@ static cJSON *make_step(struct replay *replay, const cJSON *entry)
     if (emulator_cloud_of_host(replay->emulator, host) == NULL)
         host = json_expand_text(replay->habit->host, entry);
 
-    cJSON *step = json_build("{method: %s, url: %s, headers: %p, %s: %p}", json_string(entry, "method"),
-                             text_printf("https://%s%s", host, json_string(entry, "path")),
-                             (void *)json_get(entry, "headers"), is_form ? "form" : "json",
-                             (void *)json_get(entry, is_form ? "form" : "body"));
+    cJSON *step =
+        json_build("{method: %s, url: %s, headers: %p, %s: %p}", json_string(entry, "method"),
+                   text_printf("https://%s%s", host, json_string(entry, "path")), json_get(entry, "headers"),
+                   is_form ? "form" : "json", json_get(entry, is_form ? "form" : "body"));
     drop_secrets(step);
     freshen_tenant(replay, step);
     id_trail_follow(&replay->ids, step);
@@ -185,5 +185,5 @@ cJSON *journal_to_cases(const struct emulator *emulator, const cJSON *entries)
         if (json_first(json_get(recorded, "steps")) == NULL)
             json_detach(cases, recorded);
     }
-    return json_build("{cases: %p}", (void *)cases);
+    return json_build("{cases: %p}", cases);
 }

@@ -40,7 +40,7 @@ static enum result list_pools(struct call *call)
         if (is_wanted(call, pool) && total++ < limit)
             json_append(pools, show(pool));
     }
-    return call_reply(call, 200, json_build("{pools: %p, total: %lld}", (void *)pools, total));
+    return call_reply(call, 200, json_build("{pools: %p, total: %lld}", pools, total));
 }
 
 /* Finds the pool that the body names, and makes a call on its tenant's behalf. */

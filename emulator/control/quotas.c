@@ -51,9 +51,8 @@ static enum result list_quotas(struct call *call)
         if (tenant == NULL || condition_covers(entry, "tenant", tenant))
             json_append(quotas, entry);
     }
-    return call_reply(
-        call, 200,
-        json_build("{quotas: %p, usage: %p}", (void *)quotas, (void *)usage_of(call->emulator, tenant)));
+    return call_reply(call, 200,
+                      json_build("{quotas: %p, usage: %p}", quotas, usage_of(call->emulator, tenant)));
 }
 
 static cJSON *scope_of(const cJSON *entry)

@@ -6,9 +6,8 @@
 static enum result list_scenarios(struct call *call)
 {
     return call_reply(call, 200,
-                      json_build("{built_in: %p, active: %p, in_force: %p}", (void *)scenario_built_ins(),
-                                 (void *)scenario_active(call->emulator),
-                                 (void *)scenario_export(call->emulator)));
+                      json_build("{built_in: %p, active: %p, in_force: %p}", scenario_built_ins(),
+                                 scenario_active(call->emulator), scenario_export(call->emulator)));
 }
 
 static enum result get_schema(struct call *call)
@@ -24,7 +23,7 @@ static enum result add_scenario(struct call *call)
 
     if (ids == NULL)
         return reject(call, "control.invalid", cause);
-    return call_reply(call, 201, json_build("{faults: %p}", (void *)ids));
+    return call_reply(call, 201, json_build("{faults: %p}", ids));
 }
 
 static enum result lift_scenarios(struct call *call)

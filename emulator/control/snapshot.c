@@ -46,7 +46,7 @@ static enum result put_snapshot(struct call *call)
                       json_build("{documents: %d, operations: %d, options: %p}",
                                  json_count(json_get(snapshot, "state.documents")),
                                  json_count(json_get(snapshot, "state.operations")),
-                                 (void *)snapshot_differing_options(call->emulator, snapshot)));
+                                 snapshot_differing_options(call->emulator, snapshot)));
 }
 
 const struct route control_snapshot_routes[] = {

@@ -71,6 +71,6 @@ cJSON *cost_estimate(struct emulator *emulator, const char *tenant)
     for (size_t i = 0; i < deleted.count; i++)
         add_deleted_pool(&bill, deleted.items[i]);
     return json_build("{estimate: true, note: %s, usd: %p, usd_per_hour: %p, missing_prices: %p, pools: %p}",
-                      NOTE, (void *)rounded(bill.usd), (void *)rounded(bill.usd_per_hour),
-                      (void *)json_new_strings(bill.unpriced), (void *)bill.lines);
+                      NOTE, rounded(bill.usd), rounded(bill.usd_per_hour), json_new_strings(bill.unpriced),
+                      bill.lines);
 }

@@ -212,7 +212,7 @@ static cJSON *new_request_entry(struct call *call)
         call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
         text_cut(call->resource, LONGEST_FIELD), text_cut(call->region, LONGEST_FIELD),
         text_cut(request->method, LONGEST_FIELD), text_cut(request->host, LONGEST_FIELD),
-        text_cut(redact_target(request), LONGEST_FIELD), (void *)telling_headers(request), call_writes(call),
+        text_cut(redact_target(request), LONGEST_FIELD), telling_headers(request), call_writes(call),
         call->response.status, text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD));
 
     JSON_EACH (member, members) {

@@ -58,7 +58,7 @@ static cJSON *take_state(struct emulator *emulator, struct records documents,
                          struct operation_records operations)
 {
     cJSON *state = json_build("{conditions: {}, faults: %p, clocks: [], documents: [], operations: []}",
-                              (void *)take_faults(emulator));
+                              take_faults(emulator));
 
     json_set_string(state, "ca", base64_encode(emulator->ca_pem));
     json_assign(json_get(state, "conditions"), emulator->conditions.lists);
@@ -85,7 +85,7 @@ static cJSON *take_state(struct emulator *emulator, struct records documents,
 static cJSON *take_options(const struct settings *settings)
 {
     return json_build("{clock: %s, as_of: %s, allow: %p}", text_or(settings->clock, "instant"),
-                      settings->as_of, (void *)json_new_strings(settings->allowed));
+                      settings->as_of, json_new_strings(settings->allowed));
 }
 
 cJSON *snapshot_take(struct emulator *emulator)
@@ -96,10 +96,9 @@ cJSON *snapshot_take(struct emulator *emulator)
     if (documents.count + operations.count > SNAPSHOT_MAX_ROWS)
         return NULL;
 
-    cJSON *snapshot =
-        json_build("{format: %s, version: %d, drypool: %s, options: %p, checksum: '', state: %p}", FORMAT,
-                   VERSION, DRYPOOL_VERSION, (void *)take_options(&emulator->settings),
-                   (void *)take_state(emulator, documents, operations));
+    cJSON *snapshot = json_build(
+        "{format: %s, version: %d, drypool: %s, options: %p, checksum: '', state: %p}", FORMAT, VERSION,
+        DRYPOOL_VERSION, take_options(&emulator->settings), take_state(emulator, documents, operations));
     json_set_string(snapshot, "checksum", checksum_of(snapshot));
     return snapshot;
 }

@@ -42,7 +42,7 @@ cJSON *google_done_operation(const char *name, const char *type, const cJSON *re
     cJSON *typed = json_build("{'@type': %s}", text_printf("type.googleapis.com/%s", type));
 
     json_assign(typed, response);
-    return json_build("{name: %s, done: true, response: %p}", name, (void *)typed);
+    return json_build("{name: %s, done: true, response: %p}", name, typed);
 }
 
 static const char *camel_case(const char *path)

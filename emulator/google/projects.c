@@ -39,7 +39,7 @@ static enum result get_project_v3(struct call *call)
         json_build("{name: %s, projectId: %s, displayName: %s, state: %s, createTime: %s, labels: %p}",
                    text_printf("projects/%s", google_project_number(call)), call->tenant,
                    json_string(project, "name"), json_string(project, "lifecycleState"),
-                   json_string(project, "createTime"), (void *)json_get(project, "labels"));
+                   json_string(project, "createTime"), json_get(project, "labels"));
 
     if (json_has(project, "parent.type") && json_has(project, "parent.id"))
         json_set_string(
@@ -128,7 +128,7 @@ static enum result grant_permissions(struct call *call)
 {
     return call_reply(
         call, 200,
-        json_build("{permissions: %p}", (void *)json_new_strings(json_strings(call->body, "permissions"))));
+        json_build("{permissions: %p}", json_new_strings(json_strings(call->body, "permissions"))));
 }
 
 #define ANY_PROJECT "/{version=v1|v3}/projects/{project}"

@@ -76,7 +76,7 @@ static enum result switch_service(struct call *call, bool enabled, const char *r
     const char *name = call_parameter(call, "service");
 
     TRY(set_state(call, name, enabled));
-    return reply_done(call, response_type, json_build("{service: %p}", (void *)describe(call, name)));
+    return reply_done(call, response_type, json_build("{service: %p}", describe(call, name)));
 }
 
 static enum result enable_service(struct call *call)
@@ -98,7 +98,7 @@ static enum result enable_services(struct call *call)
         TRY(set_state(call, name->valuestring, true));
         json_append(services, describe(call, name->valuestring));
     }
-    return reply_done(call, "BatchEnableServicesResponse", json_build("{services: %p}", (void *)services));
+    return reply_done(call, "BatchEnableServicesResponse", json_build("{services: %p}", services));
 }
 
 static const struct route routes[] = {

@@ -143,8 +143,9 @@ static cJSON *decode_special(struct decoder *decoder, const char *wire, struct s
         return json_new_string(text_of(decoder, find_item(decoder, bytes, 3)));
     if (bytes.size == 0 || first.integer > LAST_SECOND)
         return NULL;
-    return json_new_string(moment_format((long long)(first.integer * 1000 + second / 1000000 % 1000),
-                                         text_equal(wire, "time") ? 0 : 6));
+    return json_new_string(
+        moment_format((long long)first.integer * 1000 + (long long)(second / 1000000 % 1000),
+                      text_equal(wire, "time") ? 0 : 6));
 }
 
 static void decode_message(struct decoder *decoder, const char *type, struct span message, cJSON *object,

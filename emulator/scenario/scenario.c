@@ -139,8 +139,7 @@ cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char
                     const char **fault)
 {
     struct source source = {
-        .document =
-            list != NULL ? json_build("{%s: [%p]}", list, (void *)json_copy(document)) : json_copy(document),
+        .document = list != NULL ? json_build("{%s: [%p]}", list, json_copy(document)) : json_copy(document),
         .is_one_entry = list != NULL,
     };
     cJSON *ids = apply(&source, emulator, tenant);
@@ -187,7 +186,7 @@ static enum result load(struct source *source, struct emulator *emulator)
                         store_fault(emulator->store));
     if (applied)
         add_conditions(emulator, LOADED,
-                       json_build("[{name: %s, document: %p}]", source->name, (void *)source->document));
+                       json_build("[{name: %s, document: %p}]", source->name, source->document));
     return applied ? OK : FAILED;
 }
 

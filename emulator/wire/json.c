@@ -19,7 +19,7 @@ __attribute__((constructor)) static void allocate_from_arena(void)
 
 static cJSON *find_member(const cJSON *object, const char *key, size_t size)
 {
-    for (cJSON *member = object->child; member != NULL; member = member->next) {
+    for (cJSON *member = json_first(object); member != NULL; member = member->next) {
         if (strncmp(member->string, key, size) == 0 && member->string[size] == '\0')
             return member;
     }

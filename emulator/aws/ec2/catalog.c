@@ -96,16 +96,15 @@ static cJSON *network_info(const cJSON *facts)
 {
     cJSON *info = json_build(
         "{EfaSupported: %p, MaximumNetworkCards: %p, MaximumNetworkInterfaces: %p, Ipv4AddressesPerInterface: %p, DefaultNetworkCardIndex: 0}",
-        (void *)json_get(facts, "efa"), (void *)json_get(facts, "network_cards"),
-        (void *)json_get(facts, "max_enis"), (void *)json_get(facts, "ipv4_per_eni"));
+        json_get(facts, "efa"), json_get(facts, "network_cards"), json_get(facts, "max_enis"),
+        json_get(facts, "ipv4_per_eni"));
     int index = 0;
 
     if (json_bool(facts, "efa"))
         json_set(info, "EfaInfo.MaximumEfaInterfaces", json_get(facts, "max_efa"));
     JSON_EACH (interfaces, json_get(facts, "enis_per_card"))
-        json_append(
-            json_array_at(info, "NetworkCards"),
-            json_build("{NetworkCardIndex: %d, MaximumNetworkInterfaces: %p}", index++, (void *)interfaces));
+        json_append(json_array_at(info, "NetworkCards"),
+                    json_build("{NetworkCardIndex: %d, MaximumNetworkInterfaces: %p}", index++, interfaces));
     return info;
 }
 
@@ -137,10 +136,10 @@ static cJSON *instance_type(const struct machine *machine)
     cJSON *type = json_build(
         "{InstanceType: %s, BareMetal: %i, SupportedUsageClasses: %p, ProcessorInfo: {SupportedArchitectures: [%s]}, "
         "VCpuInfo: {DefaultVCpus: %p}, MemoryInfo: {SizeInMiB: %p}, PlacementGroupInfo: {SupportedStrategies: %p}, NetworkInfo: %p}",
-        machine->name, text_contains(machine->name, ".metal"), (void *)json_get(machine->facts, "usage"),
-        text_replace(machine->arch, "amd64", "x86_64"), (void *)json_get(machine->facts, "vcpus"),
-        (void *)json_get(machine->facts, "memory_mib"), (void *)json_get(machine->facts, "placement"),
-        (void *)network_info(machine->facts));
+        machine->name, text_contains(machine->name, ".metal"), json_get(machine->facts, "usage"),
+        text_replace(machine->arch, "amd64", "x86_64"), json_get(machine->facts, "vcpus"),
+        json_get(machine->facts, "memory_mib"), json_get(machine->facts, "placement"),
+        network_info(machine->facts));
 
     add_accelerator(type, machine);
     json_fill(type, json_get(ec2_kind("instance-type"), "defaults"));

@@ -19,7 +19,7 @@ enum {
 
 void ec2_hold(struct call *call, const char *holder, struct strings ids)
 {
-    document_put(call, HOLD_KIND, holder, json_build("{ids: %p}", (void *)json_new_strings(ids)));
+    document_put(call, HOLD_KIND, holder, json_build("{ids: %p}", json_new_strings(ids)));
 }
 
 void ec2_release(struct call *call, const char *holder)

@@ -14,7 +14,7 @@ static cJSON *image_view(const struct image *image)
         "Platform: %s, PlatformDetails: %s, RootDeviceName: %s, BlockDeviceMappings: [{DeviceName: %s, Ebs: %p}]}",
         image->id, image->name, image->description, image->owner, image->arch,
         text_printf("%sT00:00:00.000Z", image->created), text_printf("amazon/%s", image->name),
-        windows ? "windows" : NULL, windows ? "Windows" : "Linux/UNIX", device, device, (void *)volume);
+        windows ? "windows" : NULL, windows ? "Windows" : "Linux/UNIX", device, device, volume);
 
     if (image->root_gb > 0)
         json_set_int(volume, "VolumeSize", image->root_gb);

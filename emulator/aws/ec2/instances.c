@@ -33,7 +33,7 @@ cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct ins
         json_string(subnet, "SubnetId"), json_string(subnet, "VpcId"), address,
         private_name(address, pool->region), instance->zone, pool->policy,
         text_equal(pool->capacity_type, "spot") ? "spot" : NULL, pool->reservation,
-        (void *)aws_tags_from_map(json_get(shared, "Tags")));
+        aws_tags_from_map(json_get(shared, "Tags")));
 
     JSON_EACH (id, json_get(shared, "SecurityGroupIds"))
         json_append(json_array_at(view, "SecurityGroups"), json_build("{GroupId: %s}", id->valuestring));
@@ -71,7 +71,7 @@ static enum result describe_instances(struct call *call)
         json_replace(items, item,
                      json_build("{ReservationId: %s, OwnerId: %s, Groups: [], Instances: [%p]}",
                                 text_replace(json_string(item, "InstanceId"), "i-", "r-"), call->tenant,
-                                (void *)item));
+                                item));
     return ec2_reply_page(call, items);
 }
 

@@ -56,7 +56,7 @@ static cJSON *associate(struct call *call, cJSON *table, const char *subnet_id)
     cJSON *association = json_build(
         "{RouteTableAssociationId: %s, RouteTableId: %s, SubnetId: %s, Main: %i, AssociationState: {State: 'associated'}}",
         aws_new_id(call, "rtbassoc"), ec2_id(TABLE, table), subnet_id, subnet_id == NULL);
-    cJSON *associations = json_build("[%p]", subnet_id == NULL ? (void *)association : NULL);
+    cJSON *associations = json_build("[%p]", subnet_id == NULL ? association : NULL);
 
     JSON_EACH (other, json_get(table, "Associations"))
         json_append(associations, other);

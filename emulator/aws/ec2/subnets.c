@@ -35,7 +35,7 @@ cJSON *ec2_new_subnet(struct call *call, const char *vpc_id, const char *block, 
         call, "subnet",
         json_build(
             "{VpcId: %s, CidrBlock: %s, AvailabilityZone: %s, AvailabilityZoneId: %p, AvailableIpAddressCount: %lld}",
-            vpc_id, block, zone, (void *)json_member(ec2_zones(call), zone),
+            vpc_id, block, zone, json_member(ec2_zones(call), zone),
             most(least((long long)cidr_size(cidr) - RESERVED_ADDRESSES, INT32_MAX), 0)));
     ec2_join_default_acl(call, subnet);
     return subnet;

@@ -82,7 +82,7 @@ static void list_tags(struct call *call, const char *kind, cJSON *items)
 
             /* `Tags` is for the filter tag:KEY, and is not part of the answer. */
             json_assign(item, json_build("{ResourceId: %s, ResourceType: %s, Tags: [%p]}",
-                                         ec2_id(kind, resource), kind, (void *)tag));
+                                         ec2_id(kind, resource), kind, tag));
         }
     }
 }

@@ -79,7 +79,7 @@ static cJSON *add_version(struct call *call, cJSON *template, const cJSON *sourc
         "CreateTime: %f, CreatedBy: %s, LaunchTemplateData: %p}",
         ec2_id(TEMPLATE, template), json_string(template, "LaunchTemplateName"), number,
         json_string(call->body, "VersionDescription"), aws_now(call), aws_caller_arn(call),
-        (void *)json_get(source, "LaunchTemplateData"));
+        json_get(source, "LaunchTemplateData"));
 
     if (check_user_data(call) != OK)
         return NULL;
@@ -231,7 +231,7 @@ static enum result describe_versions(struct call *call)
     bool of_all = !json_has(call->body, "LaunchTemplateId") && !json_has(call->body, "LaunchTemplateName") &&
                   text_starts(json_string(call->body, "Versions.0"), "$");
     const cJSON *templates =
-        of_all ? ec2_list(call, TEMPLATE) : json_build("[%p]", (void *)ec2_target(call, TEMPLATE));
+        of_all ? ec2_list(call, TEMPLATE) : json_build("[%p]", ec2_target(call, TEMPLATE));
 
     if (call->problem != NULL)
         return FAILED;

@@ -177,8 +177,7 @@ static enum result describe_attribute(struct call *call)
         return reject(call, "ec2.parameter.invalid", json_string(call->body, "Attribute"), "attribute",
                       "Unknown attribute");
     return call_reply(
-        call, 200,
-        json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, (void *)json_member(vpc, member)));
+        call, 200, json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, json_member(vpc, member)));
 }
 
 static enum result save_blocks(struct call *call, const cJSON *vpc, const cJSON *association)

@@ -148,7 +148,7 @@ static enum result update_entry(struct call *call)
     if (entry == NULL)
         return FAILED;
     json_assign(entry, json_build("{kubernetesGroups: %p, username: %s, modifiedAt: %f}",
-                                  (void *)json_get(call->body, "kubernetesGroups"),
+                                  json_get(call->body, "kubernetesGroups"),
                                   text_or(json_string(call->body, "username"), NULL), eks_now(call)));
     return eks_save(call, &eks_access_entries, eks_id(call, &eks_access_entries), entry);
 }
@@ -181,7 +181,7 @@ static enum result associate_policy(struct call *call)
 
     cJSON *policy =
         associate(call, eks_id(call, &eks_access_entries), arn, json_get(call->body, "accessScope"));
-    call->reply = json_build("{associatedAccessPolicy: %p}", (void *)policy);
+    call->reply = json_build("{associatedAccessPolicy: %p}", policy);
     name_entry_in_reply(call);
     return OK;
 }

@@ -45,7 +45,7 @@ static cJSON *describe_versions_of(const char *name, const cJSON *facts, struct 
     }
     return json_build(
         "{addonName: %s, type: %s, addonVersions: %p, publisher: 'eks', owner: %s, defaultNamespace: %s}",
-        name, json_string(facts, "type"), (void *)versions, json_string(facts, "owner"),
+        name, json_string(facts, "type"), versions, json_string(facts, "owner"),
         json_string(facts, "namespace"));
 }
 
@@ -157,7 +157,7 @@ static enum result update_addon(struct call *call)
     return update_start(call,
                         (struct operation){.kind = "eks.addon.update",
                                            .target = id,
-                                           .data = json_build("{patch: %p}", (void *)patch)},
+                                           .data = json_build("{patch: %p}", patch)},
                         "AddonUpdate", params);
 }
 

@@ -95,7 +95,7 @@ enum result eks_reply_page(struct call *call, const char *member, cJSON *items)
     if (asked != NULL && (!text_to_int(asked, &size) || size < 1 || size > LARGEST_PAGE))
         return reject(call, "eks.request.page-size", asked);
     TRY(aws_page(call, items, text_or(call_query(call, "nextToken"), NULL), (int)size, &next));
-    return call_reply(call, 200, json_build("{%s: %p, nextToken: %s}", member, (void *)items, next));
+    return call_reply(call, 200, json_build("{%s: %p, nextToken: %s}", member, items, next));
 }
 
 double eks_now(struct call *call)

@@ -59,7 +59,7 @@ static enum result check_control_plane_zone(struct call *call, const char *name,
     if (violate(call, "eks.cluster.unsupported-zone", name, json_string(subnet, "AvailabilityZone"),
                 strings_join(valid, ", ")) == OK)
         return OK;
-    call->context = json_build("{validZones: %p}", (void *)json_new_strings(valid));
+    call->context = json_build("{validZones: %p}", json_new_strings(valid));
     return FAILED;
 }
 

@@ -198,7 +198,7 @@ static enum result delete_nodegroup(struct call *call)
         eks_start(call, (struct operation){.kind = "eks.nodegroup.delete", .target = id});
         group_store(call, document, pool_open(call, id), "DELETING", NULL);
     }
-    return call_reply(call, 200, json_build("{nodegroup: %p}", (void *)document));
+    return call_reply(call, 200, json_build("{nodegroup: %p}", document));
 }
 
 void nodegroup_finish_delete(struct call *call, struct operation *operation)

@@ -79,7 +79,7 @@ static void change_config(cJSON *document, const cJSON *change)
         json_remove(document, "updateConfig.maxUnavailablePercentage");
     }
     json_assign(json_get(document, "updateConfig"), json_get(change, "updateConfig"));
-    json_assign(document, json_build("{nodeRepairConfig: %p}", (void *)json_get(change, "nodeRepairConfig")));
+    json_assign(document, json_build("{nodeRepairConfig: %p}", json_get(change, "nodeRepairConfig")));
     if (json_has(change, "warmPoolConfig"))
         json_assign(json_object_at(document, "warmPoolConfig"), json_get(change, "warmPoolConfig"));
 }
@@ -114,7 +114,7 @@ static enum result update_config(struct call *call)
         update_add_param(params, param->valuestring, json_get(call->body, param->string));
     return start(call, document,
                  (struct operation){.kind = "eks.nodegroup.update-config",
-                                    .data = json_build("{change: %p}", (void *)json_copy(call->body))},
+                                    .data = json_build("{change: %p}", json_copy(call->body))},
                  "ConfigUpdate", params);
 }
 
@@ -245,18 +245,18 @@ static enum result update_version(struct call *call)
     const cJSON *launch = view_of_launch(call, &group, user_data);
     cJSON *patch = json_build(
         "{version: %s, releaseVersion: %s, launchTemplate: %p}", json_string(group.document, "version"),
-        json_string(group.document, "releaseVersion"), (void *)json_get(group.document, "launchTemplate"));
+        json_string(group.document, "releaseVersion"), json_get(group.document, "launchTemplate"));
     view_warn(call, launch);
     update_add_param(params, "Version", json_get(patch, "version"));
     update_add_param(params, "ReleaseVersion", json_get(patch, "releaseVersion"));
     update_add_param(params, "LaunchTemplateName", json_get(patch, "launchTemplate.name"));
     update_add_param(params, "LaunchTemplateVersion", json_get(patch, "launchTemplate.version"));
-    return start(call, document,
-                 (struct operation){
-                     .kind = "eks.nodegroup.update-version",
-                     .failure = user_data.unusable,
-                     .data = json_build("{patch: %p, launch: %p}", (void *)patch, (const void *)launch)},
-                 "VersionUpdate", params);
+    return start(
+        call, document,
+        (struct operation){.kind = "eks.nodegroup.update-version",
+                           .failure = user_data.unusable,
+                           .data = json_build("{patch: %p, launch: %p}", patch, (const void *)launch)},
+        "VersionUpdate", params);
 }
 
 /* Why new nodes cannot take the place of the old, or NULL. Unless told otherwise, EKS starts them first. */

@@ -77,7 +77,7 @@ enum result pod_identities_assign(struct call *call, cJSON *addon, const cJSON *
 
 static enum result reply_with(struct call *call, cJSON *association)
 {
-    return call_reply(call, 200, json_build("{association: %p}", (void *)association));
+    return call_reply(call, 200, json_build("{association: %p}", association));
 }
 
 static enum result create_association(struct call *call)

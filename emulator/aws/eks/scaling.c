@@ -198,7 +198,7 @@ void group_store(struct call *call, cJSON *document, struct pool *pool, const ch
         pool->problem = issue->message;
         json_set(document, "health.issues",
                  json_build("[{code: %s, message: %s, resourceIds: %p}]", issue->code, issue->message,
-                            (void *)json_new_strings(resources_of(pool, issue))));
+                            json_new_strings(resources_of(pool, issue))));
     } else if (text_equal(status, "ACTIVE")) {
         pool->problem = NULL;
         json_set(document, "health.issues", json_new_array());

@@ -68,7 +68,7 @@ static enum result list_tags(struct call *call)
     struct tagged tagged;
 
     TRY(find_tagged(call, &tagged));
-    return call_reply(call, 200, json_build("{tags: %p}", (void *)json_get(tagged.document, "tags")));
+    return call_reply(call, 200, json_build("{tags: %p}", json_get(tagged.document, "tags")));
 }
 
 static enum result save(struct call *call, const struct tagged *tagged)

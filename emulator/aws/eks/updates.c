@@ -34,7 +34,7 @@ enum result update_start(struct call *call, struct operation plan, const char *t
     eks_start(call, plan);
     document_put(call, UPDATE_KIND, id, update);
     store_trim(call->emulator->store, UPDATE_KIND, UPDATES_KEPT);
-    return call_reply(call, 200, json_build("{update: %p}", (void *)update));
+    return call_reply(call, 200, json_build("{update: %p}", update));
 }
 
 void update_end(struct call *call, const struct operation *operation, const char *status)

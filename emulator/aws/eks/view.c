@@ -103,10 +103,10 @@ cJSON *view_of_launch(struct call *call, const struct group *group, struct user_
     cJSON *launch = json_build(
         "{types: %p, zones: %p, subnets: %p, security_groups: %p, key: %s, template: %p, capacity_type: %s, "
         "reservation: %s, efa: %d, disk_gb: %d}",
-        (void *)json_new_strings(group->types), (void *)json_new_strings(launch_zones(call, group)),
-        (void *)json_get(document, "subnets"), (void *)security_groups(group),
+        json_new_strings(group->types), json_new_strings(launch_zones(call, group)),
+        json_get(document, "subnets"), security_groups(group),
         text_or(json_string(document, "remoteAccess.ec2SshKey"), json_string(group->launch, "KeyName")),
-        (void *)json_get(document, "launchTemplate"), json_string(document, "capacityType"),
+        json_get(document, "launchTemplate"), json_string(document, "capacityType"),
         launch_reservation(group->launch), launch_efa_count(group->launch), disk_gb(group));
 
     json_assign(launch,
@@ -116,7 +116,7 @@ cJSON *view_of_launch(struct call *call, const struct group *group, struct user_
                            group->image != NULL ? group->image->ami_type : json_string(document, "amiType"),
                            group_is_custom(group), system_of(group)->string, kubelet_version(group),
                            user_data.max_pods, (const void *)user_data.nvidia,
-                           (void *)problem_to_json(user_data.no_join), checks_join));
+                           problem_to_json(user_data.no_join), checks_join));
     if (group->placement != NULL) {
         json_set(launch, "placement",
                  json_build("{id: %s, name: %s, strategy: %s}", json_string(group->placement, "GroupId"),
@@ -150,7 +150,7 @@ void view_set_launch(struct call *call, struct pool *pool, const cJSON *launch)
         pool->details, "ec2",
         json_build("{SubnetIds: %p, SecurityGroupIds: %p, ImageId: %s, KeyName: %s, Tags: "
                    "{'aws:autoscaling:groupName': %s, 'eks:cluster-name': %s, 'eks:nodegroup-name': %s}}",
-                   (void *)json_get(launch, "subnets"), (void *)json_get(launch, "security_groups"),
+                   json_get(launch, "subnets"), json_get(launch, "security_groups"),
                    json_string(launch, "image"), json_string(launch, "key"),
                    json_string(pool->details, "group.name"), pool->cluster, pool->name));
     pool->image = json_string(launch, "ami_type");

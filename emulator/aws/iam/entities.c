@@ -124,9 +124,8 @@ enum result iam_reply_page(struct call *call, const char *member, const cJSON *i
     }
     TRY(aws_page(call, page, json_string(call->body, "Marker"), json_int(call->body, "MaxItems", PAGE_SIZE),
                  &next));
-    return call_reply(
-        call, 200,
-        json_build("{%s: %p, IsTruncated: %i, Marker: %s}", member, (void *)page, next != NULL, next));
+    return call_reply(call, 200,
+                      json_build("{%s: %p, IsTruncated: %i, Marker: %s}", member, page, next != NULL, next));
 }
 
 enum result iam_read_document(struct call *call, const char *parameter, cJSON *entity, const char *member)

@@ -62,7 +62,7 @@ static enum result assume_role(struct call *call)
                  moment_now() / SECOND + json_int(call->body, "DurationSeconds", DEFAULT_SESSION_SECONDS));
     return call_reply(call, 200,
                       json_build("{Credentials: %p, AssumedRoleUser: {Arn: %s, AssumedRoleId: %s}}",
-                                 (void *)credentials, session_arn,
+                                 credentials, session_arn,
                                  text_printf("%s:%s", json_string(role, "RoleId"), session)));
 }
 

@@ -86,8 +86,7 @@ enum result kms_reply_page(struct call *call, const char *member, cJSON *items)
     TRY(aws_page(call, items, json_string(call->body, "Marker"), json_int(call->body, "Limit", PAGE_SIZE),
                  &next));
     return call_reply(
-        call, 200,
-        json_build("{%s: %p, Truncated: %i, NextMarker: %s}", member, (void *)items, next != NULL, next));
+        call, 200, json_build("{%s: %p, Truncated: %i, NextMarker: %s}", member, items, next != NULL, next));
 }
 
 /* Applies whichever of a key's settings the request has. */
@@ -106,7 +105,7 @@ static enum result change_key(struct call *call, cJSON *key)
 
 static enum result reply_metadata(struct call *call, const cJSON *key)
 {
-    return call_reply(call, 200, json_build("{KeyMetadata: %p}", (void *)json_get(key, "KeyMetadata")));
+    return call_reply(call, 200, json_build("{KeyMetadata: %p}", json_get(key, "KeyMetadata")));
 }
 
 static enum result create_key(struct call *call)
@@ -196,7 +195,7 @@ static enum result get_rotation(struct call *call)
         return FAILED;
     return call_reply(call, 200,
                       json_build("{KeyId: %s, KeyRotationEnabled: %i, RotationPeriodInDays: %p}",
-                                 json_string(key, "KeyMetadata.Arn"), days != NULL, (void *)days));
+                                 json_string(key, "KeyMetadata.Arn"), days != NULL, days));
 }
 
 static enum result schedule_deletion(struct call *call)

@@ -163,9 +163,9 @@ static void answer_topologies(const struct entry *entry, cJSON *rows)
 static void add_zones_row(const struct entry *entry, cJSON *rows, const char *region, struct strings zones,
                           struct strings unsure)
 {
-    json_append(rows, json_build("{cloud: %s, name: %s, region: %s, zones: %p, unconfirmed: %p}",
-                                 entry->cloud, entry->name, region, (void *)json_new_strings(zones),
-                                 (void *)json_new_strings(unsure)));
+    json_append(rows,
+                json_build("{cloud: %s, name: %s, region: %s, zones: %p, unconfirmed: %p}", entry->cloud,
+                           entry->name, region, json_new_strings(zones), json_new_strings(unsure)));
 }
 
 static enum offer gke_offer(const struct entry *entry, const char *zone)

@@ -26,7 +26,7 @@ void compute_hold(struct call *call, const char *user, struct strings paths)
     if (paths.count == 0)
         return;
     document_put(call, BY_USER_KIND, user,
-                 json_build("{user: %s, paths: %p}", user, (void *)json_new_strings(paths)));
+                 json_build("{user: %s, paths: %p}", user, json_new_strings(paths)));
     STRINGS_EACH (path, paths)
         document_put(call, BY_RESOURCE_KIND, held_id(path, user), json_build("{user: %s}", user));
 }

@@ -112,7 +112,7 @@ static enum result reply(const struct listing *listing, const char *kind, cJSON 
 
     return call_reply(listing->call, 200,
                       json_build("{kind: %s, id: %s, items: %p, nextPageToken: %s, selfLink: %s}", kind, path,
-                                 (void *)(json_first(items) != NULL ? items : NULL),
+                                 (json_first(items) != NULL ? items : NULL),
                                  listing->more ? base64url_encode(listing->after) : NULL,
                                  compute_link(path)));
 }

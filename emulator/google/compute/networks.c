@@ -44,8 +44,7 @@ static cJSON *default_network_at(struct call *call, const char *path)
 
 static cJSON *default_networks(struct call *call)
 {
-    return json_build("[%p]",
-                      (void *)default_network_at(call, compute_path(call, "global", "networks", "default")));
+    return json_build("[%p]", default_network_at(call, compute_path(call, "global", "networks", "default")));
 }
 
 const char *compute_automatic_subnetwork(struct call *call, const char *network, const char *region)

@@ -46,7 +46,7 @@ static cJSON *describe_region(struct call *call, const char *region)
     struct strings zones = google_zones(region);
 
     json_assign(view, json_build("{description: %s, status: 'UP', quotas: %p}", region,
-                                 (void *)describe_quotas(call, region)));
+                                 describe_quotas(call, region)));
     STRINGS_EACH (zone, zones)
         json_append(json_array_at(view, "zones"),
                     json_new_string(compute_project_link(call, "zones/%s", zone)));

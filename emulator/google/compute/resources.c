@@ -98,7 +98,7 @@ static enum result start(struct call *call, const char *type, const char *kind, 
             .kind = kind,
             .target = resource_path(resource),
             .duration = json_int(facts(call), "seconds", 0) * SECOND,
-            .data = json_build("{target_id: %s, old: %p}", json_string(resource, "id"), (void *)old),
+            .data = json_build("{target_id: %s, old: %p}", json_string(resource, "id"), old),
         });
 }
 

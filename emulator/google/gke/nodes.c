@@ -234,32 +234,32 @@ static void add_topology_labels(const struct pool *view, const char *path, const
     add_label(labels, GOOGLE_LABEL("gce-topology-host"), random_text(random_from(path), RANDOM_HEX, 32));
 }
 
-void gke_describe_node(UNUSED struct call *call, const struct pool *view, const struct instance *instance,
+void gke_describe_node(UNUSED struct call *call, const struct pool *pool, const struct instance *instance,
                        struct node *node)
 {
-    const char *name = gke_instance_name(view, instance);
+    const char *name = gke_instance_name(pool, instance);
 
     node->name = name;
     if (node->only_name)
         return;
 
-    const char *path = gke_instance_path(view, instance->zone, name);
-    node->provider_id = text_printf("gce://%s/%s/%s", view->tenant, instance->zone, name);
-    node->pod_cidr = pod_cidr(view, instance);
-    gke_add_pool_labels(view, node->labels);
+    const char *path = gke_instance_path(pool, instance->zone, name);
+    node->provider_id = text_printf("gce://%s/%s/%s", pool->tenant, instance->zone, name);
+    node->pod_cidr = pod_cidr(pool, instance);
+    gke_add_pool_labels(pool, node->labels);
     node->annotations =
         json_build("{'container.googleapis.com/instance_id': %s, 'csi.volume.kubernetes.io/nodeid': %s, "
                    "'node.gke.io/last-applied-node-labels': %s, 'node.gke.io/last-applied-node-taints': %s}",
-                   gke_numeric_id(view, path), json_print(json_build("{'pd.csi.storage.gke.io': %s}", path)),
-                   gke_label_list(view, node->labels), gke_taint_list(view));
+                   gke_numeric_id(pool, path), json_print(json_build("{'pd.csi.storage.gke.io': %s}", path)),
+                   gke_label_list(pool, node->labels), gke_taint_list(pool));
     add_label(node->labels, "topology.gke.io/zone", instance->zone);
-    add_topology_labels(view, path, instance->zone, node->labels);
-    node->addresses = gke_addresses(view, instance);
+    add_topology_labels(pool, path, instance->zone, node->labels);
+    node->addresses = gke_addresses(pool, instance);
     json_append(node->addresses, json_build("{type: 'Hostname', address: %s}", name));
     json_append(node->conditions,
                 json_build("{type: 'NetworkUnavailable', status: 'False', reason: 'RouteCreated'}"));
-    json_assign(node->info, json_member(fixture("gke/node_systems"), gke_distribution(view)));
-    gke_size_node(view, node);
+    json_assign(node->info, json_member(fixture("gke/node_systems"), gke_distribution(pool)));
+    gke_size_node(pool, node);
     node->plugin_built_in =
-        !json_is(json_member(view->labels, "gke-no-default-nvidia-gpu-device-plugin"), "", "true");
+        !json_is(json_member(pool->labels, "gke-no-default-nvidia-gpu-device-plugin"), "", "true");
 }

@@ -56,7 +56,7 @@ START_TEST(verdicts_and_known_failures_give_the_exit_status)
     ck_assert_pstr_eq(fault, NULL);
     known_apply(known, result);
 
-    const cJSON *results = json_build("[%p]", (void *)result);
+    const cJSON *results = json_build("[%p]", result);
     ck_assert_int_eq(report_grade(report_new(results, false)), grades[_i].lenient);
     ck_assert_int_eq(report_grade(report_new(results, true)), grades[_i].strict);
 }

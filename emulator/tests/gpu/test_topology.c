@@ -55,7 +55,7 @@ START_TEST(text_round_trips_and_hosts_hold_exactly_the_chips)
             chips *= made.sides[i];
         }
         ck_assert(topology_parse(spell(made), &read));
-        ck_assert_mem_eq(&read, &made, sizeof(made));
+        ck_assert_str_eq(spell(read), spell(made));
         ck_assert_int_eq(topology_chips(spell(made)), chips);
         ck_assert_int_eq(topology_hosts(spell(made), per_host) * per_host, chips % per_host == 0 ? chips : 0);
     }
