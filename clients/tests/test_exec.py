@@ -32,8 +32,10 @@ def test_real_credentials_and_proxies_do_not_reach_the_child():
     names = """AWS_ACCESS_KEY_ID AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT_URL_EKS AWS_WEB_IDENTITY_TOKEN_FILE
         AWS_CONTAINER_CREDENTIALS_FULL_URI ARM_CLIENT_SECRET ARM_OIDC_TOKEN AZURE_CONFIG_DIR AZURE_FEDERATED_TOKEN_FILE
         GOOGLE_CREDENTIALS GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE KUBECONFIG
-        https_proxy HTTPS_PROXY ALL_PROXY grpc_proxy TF_WORKSPACE PULUMI_BACKEND_URL""".split()
-    seen = child_environment(env={**dict.fromkeys(names, "real-thing"), "NO_PROXY": "*,.azure.com,corp.test"})
+        https_proxy HTTPS_PROXY ALL_PROXY grpc_proxy TF_WORKSPACE PULUMI_BACKEND_URL"""
+    seen = child_environment(
+        env={**dict.fromkeys(names.split(), "real-thing"), "NO_PROXY": "*,.azure.com,corp.test"}
+    )
     assert [name for name, value in seen.items() if "real-thing" in value] == []
     assert seen["https_proxy"] == seen["HTTPS_PROXY"] == seen["DRYPOOL_URL"]
     assert seen["NO_PROXY"].split(",")[:2] == ["corp.test", "localhost"]
