@@ -52,7 +52,9 @@ class Drypool:
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         request = urllib.request.Request(f"{self.url}/_drypool/{path}", data, headers, method=method)
         try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as answer:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                request, timeout=60
+            ) as answer:
                 return json.loads(answer.read() or "{}")
         except urllib.error.HTTPError as refusal:
             raise DrypoolError(refusal.read().decode()) from None

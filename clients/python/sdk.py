@@ -14,7 +14,9 @@ def aks(verb: str, step: Step) -> list[str | None]:
     from azure.mgmt.containerservice import ContainerServiceClient
 
     cluster = step["cluster"]
-    client = ContainerServiceClient(EnvironmentCredential(), cluster["subscription"], polling_interval=POLL_SECONDS)
+    client = ContainerServiceClient(
+        EnvironmentCredential(), cluster["subscription"], polling_interval=POLL_SECONDS
+    )
     place = (cluster["resource_group"], cluster["name"])
     if verb == "list":
         return [pool.name for pool in client.agent_pools.list(*place)]
@@ -26,7 +28,7 @@ def aks(verb: str, step: Step) -> list[str | None]:
 
 
 def eks(verb: str, step: Step) -> list[str | None]:
-    import boto3
+    import boto3  # type: ignore[import-untyped]
 
     client = boto3.client("eks", region_name=step["cluster"]["location"])
     cluster = step["cluster"]["name"]
@@ -57,9 +59,13 @@ def gke(verb: str, step: Step) -> list[str | None]:
     if verb == "destroy":
         operation = client.delete_node_pool(name=name)
     elif step["exists"]:
-        operation = client.update_node_pool(api.UpdateNodePoolRequest.from_json(json.dumps({"name": name, **step["update"]})))
+        operation = client.update_node_pool(
+            api.UpdateNodePoolRequest.from_json(json.dumps({"name": name, **step["update"]}))
+        )
     else:
-        operation = client.create_node_pool(api.CreateNodePoolRequest.from_json(json.dumps({"parent": parent, **step["create"]})))
+        operation = client.create_node_pool(
+            api.CreateNodePoolRequest.from_json(json.dumps({"parent": parent, **step["create"]}))
+        )
 
     # This SDK has no waiter; its samples poll like this.
     while operation.status != api.Operation.Status.DONE:
