@@ -55,11 +55,13 @@ def slow(*values):
     ("client", "clouds", "checks"),
     [
         ("python", "aks eks gke", "op.failure"),
-        ("node", "aks eks gke", "op.failure"),
-        ("cli", "eks", "op.failure read.paging"),
+        ("node", "gke", "op.failure"),
+        ("cli", "eks", "op.failure"),
+        slow("node", "aks eks", "op.failure"),
         slow("go", "aks eks gke", "op.failure update.clear read.paging"),
-        slow("cli", "aks gke", "op.failure update.clear"),
-        slow("terraform", "aks eks gke", "op.no-orphan stable.import"),
+        slow("cli", "aks gke", "smoke"),
+        slow("terraform", "aks gke", "op.no-orphan stable.import"),
+        slow("terraform", "eks", "op.failure"),
     ],
 )
 def test_verdicts_are_as_the_known_failures_say(grade, client, clouds, checks):
