@@ -21,6 +21,8 @@ def test_az_needs_no_login(program, tmp_path):
     assert result.stdout.endswith("PASS\n")
 
 
+# The provider itself waits for minutes after it makes or deletes a role.
+@pytest.mark.slow
 def test_a_production_configuration_applies_plans_nothing_and_destroys(tmp_path):
     need("terraform")
     shutil.copytree(EXAMPLES / "charts", tmp_path / "charts")

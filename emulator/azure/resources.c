@@ -266,6 +266,16 @@ static enum result act_on_resource(struct call *call)
     return call_reply(call, 200, json_expand(answer, template_values(call, &path)));
 }
 
+/* On Azure such names are global, but a tenant sees only its own. */
+static enum result check_name(struct call *call)
+{
+    const cJSON *of_type = list_of_type(call, "", json_string(call->body, "type"));
+    bool taken = json_find(of_type, "name", json_string(call->body, "name")) != NULL;
+
+    return call_reply(call, 200,
+                      json_build("{nameAvailable: %i, reason: %s}", !taken, taken ? "AlreadyExists" : NULL));
+}
+
 #define IN_GROUP ARM_GROUP "/providers/{rest...}"
 #define IN_SUBSCRIPTION ARM_SUBSCRIPTION "/providers/{rest...}"
 
@@ -275,6 +285,8 @@ const struct route arm_resource_routes[] = {
     {"Resources_Update", "PATCH", IN_GROUP, patch_resource},
     {"Resources_Delete", "DELETE", IN_GROUP, delete_resource},
     {"Resources_Action", "POST", IN_GROUP, act_on_resource, ROUTE_READ | ROUTE_SECRET},
+    {"Resources_CheckNameAvailability", "POST",
+     ARM_SUBSCRIPTION "/providers/{provider}/checkNameAvailability", check_name, ROUTE_READ},
     {"Resources_Get", "GET", IN_SUBSCRIPTION, get_resource},
     {"Resources_CreateOrUpdate", "PUT", IN_SUBSCRIPTION, put_resource},
     {"Resources_Update", "PATCH", IN_SUBSCRIPTION, patch_resource},
