@@ -28,7 +28,7 @@ def aks(verb: str, step: Step) -> list[str | None]:
 
 
 def eks(verb: str, step: Step) -> list[str | None]:
-    import boto3  # type: ignore[import-untyped]
+    import boto3
 
     client = boto3.client("eks", region_name=step["cluster"]["location"])
     cluster = step["cluster"]["name"]
