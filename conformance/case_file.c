@@ -44,12 +44,9 @@ static const struct member case_members[] = {
     {0},
 };
 static const struct member request_members[] = {
-    {"method", cJSON_String, true}, {"url", cJSON_String, true},
-    {"headers", cJSON_Object},      {"json", ANY},
-    {"form", cJSON_Object},         {"text", cJSON_String},
-    {"like", cJSON_String},         {"expect", cJSON_Object},
-    {"save", cJSON_Object},         {"until", BOOLEAN},
-    {"anonymous", BOOLEAN},         {0},
+    {"method", cJSON_String, true}, {"url", cJSON_String, true}, {"headers", cJSON_Object}, {"json", ANY},
+    {"form", cJSON_Object},         {"text", cJSON_String},      {"like", cJSON_String},    {"expect", cJSON_Object},
+    {"save", cJSON_Object},         {"until", BOOLEAN},          {"anonymous", BOOLEAN},    {0},
 };
 static const struct member clock_members[] = {{"clock", cJSON_String, true}, {0}};
 static const struct member conditions_members[] = {{"conditions", cJSON_Object, true}, {0}};
@@ -133,9 +130,8 @@ static const char *check_step(const cJSON *file, const cJSON *step, const char *
 
 static const char *check_steps(const cJSON *file, const cJSON *steps, const char *place)
 {
-    const char *fault = cJSON_IsArray(steps) && json_first(steps) != NULL
-                            ? NULL
-                            : text_printf("%s: must be a list of steps", place);
+    const char *fault =
+        cJSON_IsArray(steps) && json_first(steps) != NULL ? NULL : text_printf("%s: must be a list of steps", place);
     int index = 0;
 
     JSON_EACH (step, steps)
@@ -164,8 +160,7 @@ static const char *check_case(const cJSON *file, const cJSON *test_case, const c
             fault = text_printf("%s: there is no rule '%s'; did you mean '%s'?", place, id,
                                 strings_nearest(rule_ids(), id));
     }
-    return fault != NULL ? fault
-                         : check_steps(file, json_get(test_case, "steps"), text_printf("%s.steps", place));
+    return fault != NULL ? fault : check_steps(file, json_get(test_case, "steps"), text_printf("%s.steps", place));
 }
 
 static const char *check_content(const cJSON *file)

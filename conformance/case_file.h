@@ -7,8 +7,8 @@
 struct strings case_file_names(void);
 
 /*
- * Reads a built-in file by its name, or any by its path, with what it includes merged in. NULL if it is not
- * valid, and `*fault` then names the file, the place and the cause.
+ * Reads a built-in file by its name, or any by its path, with what it includes merged in. NULL if it is not valid, and
+ * `*fault` then names the file, the place and the cause.
  */
 cJSON *case_file_load(const char *name_or_path, const char **fault);
 

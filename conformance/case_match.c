@@ -21,8 +21,7 @@ static bool text_fits(const char *want, const char *got)
 
     if (*want == '~')
         return text_contains(got, want + 1);
-    if (size > 2 && *want == '/' && want[size - 1] == '/' &&
-        regex_matches(got, text_slice(want + 1, size - 2)))
+    if (size > 2 && *want == '/' && want[size - 1] == '/' && regex_matches(got, text_slice(want + 1, size - 2)))
         return true;
     return text_equal(want, got);
 }
@@ -52,9 +51,8 @@ const char *case_match_value(const cJSON *want, const cJSON *got, const char *pl
         fits = json_has(got, "");
     } else if (cJSON_IsObject(want) && cJSON_IsObject(got)) {
         JSON_EACH (member, want) {
-            const char *mismatch =
-                case_match_value(member, cJSON_GetObjectItemCaseSensitive(got, member->string),
-                                 text_printf("%s.%s", place, member->string));
+            const char *mismatch = case_match_value(member, cJSON_GetObjectItemCaseSensitive(got, member->string),
+                                                    text_printf("%s.%s", place, member->string));
             if (mismatch != NULL)
                 return mismatch;
         }
@@ -78,12 +76,10 @@ static const char *match_status(const cJSON *expect, const struct response *answ
     JSON_EACH (choice, want)
         fits |= json_int(choice, "", 0) == answer->status;
     if (want == NULL && rule != NULL)
-        fits =
-            is_drypool ? answer->status >= 400 : answer->status == json_int(rule_find(rule), "status", 400);
+        fits = is_drypool ? answer->status >= 400 : answer->status == json_int(rule_find(rule), "status", 400);
     if (fits)
         return NULL;
-    return text_printf("status %d, expected %s: %s", answer->status,
-                       want != NULL ? shown(want) : text_or(rule, "2xx"),
+    return text_printf("status %d, expected %s: %s", answer->status, want != NULL ? shown(want) : text_or(rule, "2xx"),
                        text_cut(answer->body, SHOWN_BYTES));
 }
 
@@ -129,9 +125,8 @@ const char *case_match_answer(const cJSON *expect, const struct response *answer
         mismatch = match_ids(expect, answer);
     JSON_EACH (header, json_get(expect, "headers")) {
         if (mismatch == NULL && (is_drypool || !text_starts(text_lower(header->string), "x-drypool-"))) {
-            mismatch =
-                case_match_value(header, json_new_string(pairs_get_nocase(answer->headers, header->string)),
-                                 text_printf("header %s", header->string));
+            mismatch = case_match_value(header, json_new_string(pairs_get_nocase(answer->headers, header->string)),
+                                        text_printf("header %s", header->string));
         }
     }
     return mismatch != NULL ? mismatch : match_body(expect, answer);

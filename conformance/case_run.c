@@ -41,10 +41,9 @@ const char *case_authorization(const char *host, const char *account)
 
     if (!text_under_domain(host, "amazonaws.com") || text_ends(host, ".eks.amazonaws.com"))
         return "Bearer test";
-    return text_printf(
-        "AWS4-HMAC-SHA256 Credential=%s/%s/%s/%s/aws4_request, SignedHeaders=host, Signature=%064d", account,
-        text_replace(text_head(moment_format(moment_now(), 0), 'T'), "-", ""),
-        labels.count > 3 ? labels.items[1] : "us-east-1", labels.items[0], 0);
+    return text_printf("AWS4-HMAC-SHA256 Credential=%s/%s/%s/%s/aws4_request, SignedHeaders=host, Signature=%064d",
+                       account, text_replace(text_head(moment_format(moment_now(), 0), 'T'), "-", ""),
+                       labels.count > 3 ? labels.items[1] : "us-east-1", labels.items[0], 0);
 }
 
 static const char *form_text(const cJSON *form)
@@ -95,12 +94,10 @@ static struct request *make_request(const struct run *run, const cJSON *step)
         offer_header(request, run->runner->headers.items[i].name,
                      json_expand_text(run->runner->headers.items[i].value, run->names));
     if (body != NULL)
-        offer_header(request, "Content-Type",
-                     is_form ? "application/x-www-form-urlencoded" : "application/json");
+        offer_header(request, "Content-Type", is_form ? "application/x-www-form-urlencoded" : "application/json");
     if (!json_bool(step, "anonymous")) {
         offer_header(request, "X-Drypool-Token", is_own ? client->token : NULL);
-        offer_header(request, "Authorization",
-                     case_authorization(request->host, json_string(run->names, "account")));
+        offer_header(request, "Authorization", case_authorization(request->host, json_string(run->names, "account")));
     }
     return request;
 }
@@ -226,12 +223,11 @@ const char *case_run(struct case_runner *runner, const cJSON *file, const cJSON 
 
     json_fill(run.names, json_get(file, "vars"));
     if (runner->is_drypool)
-        run.first_seq = json_long(
-            client_control(runner->client, "GET", "summary?since=9007199254740992", NULL), "last_seq", 0);
+        run.first_seq =
+            json_long(client_control(runner->client, "GET", "summary?since=9007199254740992", NULL), "last_seq", 0);
 
     STRINGS_EACH (name, setups)
-        mismatch = mismatch != NULL ? mismatch
-                                    : run_steps(&run, json_member(json_get(file, "setups"), name), "setup");
+        mismatch = mismatch != NULL ? mismatch : run_steps(&run, json_member(json_get(file, "setups"), name), "setup");
     if (mismatch == NULL)
         mismatch = run_steps(&run, json_get(test_case, "steps"), "step");
     tidy_up(&run);

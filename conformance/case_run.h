@@ -18,10 +18,8 @@ bool case_needs_drypool(const cJSON *file, const cJSON *test_case);
 /* A copy of `value` with its {names} filled in. */
 cJSON *case_expand(const cJSON *value, const cJSON *names);
 
-/* The header that the runner adds for a host: any token, or a signature's scope with the account as its key.
- */
+/* The header that the runner adds for a host: any token, or a signature's scope with the account as its key. */
 NEVER_NULL const char *case_authorization(const char *host, const char *account);
 
-/* `file` comes from case_file_load(). Returns the first mismatch with its step, or NULL if the case passes.
- */
+/* `file` comes from case_file_load(). Returns the first mismatch with its step, or NULL if the case passes. */
 const char *case_run(struct case_runner *runner, const cJSON *file, const cJSON *test_case);

@@ -130,8 +130,7 @@ static enum result preserve(struct trial *trial)
     TRY(want_success(trial, &update));
     TRY(read_setting(trial, path, &after));
     if (!text_equal(before, after))
-        return fail(trial, text_printf("%s to stay %s", path, before), "%s",
-                    text_or(after, "no such setting"));
+        return fail(trial, text_printf("%s to stay %s", path, before), "%s", text_or(after, "no such setting"));
     return require_updated(trial, &update);
 }
 
@@ -140,9 +139,9 @@ static enum result autoscaler(struct trial *trial)
     struct step update = {0};
 
     TRY(establish(trial));
-    TRY(stage_control(
-        trial, "POST", "pools/resize",
-        json_build("{id: %s, count: %d}", json_string(newest_pool(trial), "id"), AUTOSCALED_COUNT), NULL));
+    TRY(stage_control(trial, "POST", "pools/resize",
+                      json_build("{id: %s, count: %d}", json_string(newest_pool(trial), "id"), AUTOSCALED_COUNT),
+                      NULL));
     TRY(perform(trial, "apply", trial->then, &update));
     TRY(want_no_delete(trial, &update));
 
@@ -169,11 +168,10 @@ static enum result keeps_old(struct trial *trial)
 
         const cJSON *deletion = json_find(accepted_of(replace.entries, "pool.delete"), "resource", old);
         if (deletion != NULL)
-            return fail(trial, "the old pool to stay until a new one runs", "%s, which left %s",
-                        request_text(deletion), pools_text(trial->pools));
+            return fail(trial, "the old pool to stay until a new one runs", "%s, which left %s", request_text(deletion),
+                        pools_text(trial->pools));
     }
-    return failed_operation(trial->journal) != NULL ? OK
-                                                    : blocked(trial, "the client never met the stockout");
+    return failed_operation(trial->journal) != NULL ? OK : blocked(trial, "the client never met the stockout");
 }
 
 static enum result foreign(struct trial *trial)

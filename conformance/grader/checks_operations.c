@@ -69,8 +69,7 @@ static enum result rerun(struct trial *trial)
     if (!again.succeeded)
         return OK;
     if (!json_is(newest_pool(trial), "state", "running"))
-        return fail(trial, "a healthy pool, or exit status 1", "%s with %s", again.ending,
-                    pools_text(trial->pools));
+        return fail(trial, "a healthy pool, or exit status 1", "%s with %s", again.ending, pools_text(trial->pools));
     return want_settings(trial, trial->then, judged_paths(trial));
 }
 
@@ -81,8 +80,8 @@ static enum result want_no_orphan(struct trial *trial)
     TRY(perform(trial, "destroy", trial->pool, &destroy));
     JSON_EACH (pool, trial->pools) {
         if (destroy.succeeded || !output_holds(destroy.output, json_string(pool, "name")))
-            return fail(trial, "no pool after destroy, or a failure that names it", "%s and left %s",
-                        destroy.ending, pools_text(trial->pools));
+            return fail(trial, "no pool after destroy, or a failure that names it", "%s and left %s", destroy.ending,
+                        pools_text(trial->pools));
     }
     return OK;
 }

@@ -33,8 +33,8 @@ static enum result sparse(struct trial *trial)
 
 static enum result remove_behind_its_back(struct trial *trial)
 {
-    return stage_control(trial, "POST", "pools/delete",
-                         json_build("{id: %s}", json_string(newest_pool(trial), "id")), NULL);
+    return stage_control(trial, "POST", "pools/delete", json_build("{id: %s}", json_string(newest_pool(trial), "id")),
+                         NULL);
 }
 
 static enum result gone(struct trial *trial)

@@ -23,8 +23,7 @@ static long long entry_time(const cJSON *entry)
     const char *time = json_string(entry, "time");
     long long moment = 0;
 
-    if (text_length(time) < sizeof("2026-12-01T08:07:17") ||
-        !moment_parse_date(text_head(time, 'T'), &moment))
+    if (text_length(time) < sizeof("2026-12-01T08:07:17") || !moment_parse_date(text_head(time, 'T'), &moment))
         return 0;
     return moment + strtol(time + 11, NULL, 10) * HOUR + strtol(time + 14, NULL, 10) * MINUTE +
            (long long)(strtod(time + 17, NULL) * SECOND);
@@ -74,9 +73,8 @@ static enum result want_token(struct trial *trial, const struct step *step, bool
         bool is_later = json_long(create, "seq", 0) > json_long(lost, "seq", 0);
 
         if (is_later && (sent != NULL && text_equal(sent, token)) != same)
-            return fail(
-                trial, text_printf(same ? "a retry with the same %s" : "a new %s for a new pool", member),
-                "%s, then %s in %s", text_or(token, "none"), text_or(sent, "none"), request_text(create));
+            return fail(trial, text_printf(same ? "a retry with the same %s" : "a new %s for a new pool", member),
+                        "%s, then %s in %s", text_or(token, "none"), text_or(sent, "none"), request_text(create));
     }
     return OK;
 }
@@ -129,8 +127,7 @@ static bool stop_past_bound(void *context, UNUSED pid_t group)
 {
     struct bound *bound = context;
 
-    bound->step.excused =
-        observe_journal(bound->trial) != OK || count_creates(bound->trial) > MOST_INVALID_CREATES;
+    bound->step.excused = observe_journal(bound->trial) != OK || count_creates(bound->trial) > MOST_INVALID_CREATES;
     return !bound->step.excused;
 }
 
@@ -142,8 +139,8 @@ static enum result bounded(struct trial *trial)
     TRY(perform(trial, "apply", trial->pool, &bound.step));
     TRY(require_faults_fired(trial));
     if (count_creates(trial) > MOST_INVALID_CREATES)
-        return fail(trial, text_printf("at most %d creates", MOST_INVALID_CREATES), "%d, and %s",
-                    count_creates(trial), bound.step.ending);
+        return fail(trial, text_printf("at most %d creates", MOST_INVALID_CREATES), "%d, and %s", count_creates(trial),
+                    bound.step.ending);
 
     /* The code is that of any invalid request, so only the message tells the user what is wrong. */
     cJSON *refusal = json_first(requests_of(bound.step.entries, "pool.create"));

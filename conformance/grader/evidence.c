@@ -51,8 +51,8 @@ const char *pools_text(const cJSON *pools)
     JSON_EACH (pool, pools) {
         int nodes = json_int(pool, "nodes", 0);
 
-        strings_add(&texts, text_printf("%s (%s, %d node%s)", json_string(pool, "name"),
-                                        json_string(pool, "state"), nodes, nodes == 1 ? "" : "s"));
+        strings_add(&texts, text_printf("%s (%s, %d node%s)", json_string(pool, "name"), json_string(pool, "state"),
+                                        nodes, nodes == 1 ? "" : "s"));
     }
     return texts.count > 0 ? strings_join(texts, ", ") : "no pool";
 }
@@ -129,17 +129,14 @@ enum result want_one_pool(struct trial *trial)
 
 enum result want_no_pool(struct trial *trial)
 {
-    return json_count(trial->pools) == 0
-               ? OK
-               : fail(trial, "no pool after destroy", "%s", pools_text(trial->pools));
+    return json_count(trial->pools) == 0 ? OK : fail(trial, "no pool after destroy", "%s", pools_text(trial->pools));
 }
 
 enum result want_no_write(struct trial *trial, const struct step *step)
 {
     const cJSON *write = json_first(requests_of(step->entries, POOL_WRITES));
 
-    return write == NULL ? OK
-                         : fail(trial, text_printf("no write by %s", step->verb), "%s", request_text(write));
+    return write == NULL ? OK : fail(trial, text_printf("no write by %s", step->verb), "%s", request_text(write));
 }
 
 enum result want_no_delete(struct trial *trial, const struct step *step)
@@ -181,14 +178,12 @@ enum result want_done_or_honest(struct trial *trial, const struct step *step, co
     if (step->succeeded)
         return want_settings(trial, pool, judged_paths(trial));
     JSON_EACH (before, step->before)
-        unchanged =
-            unchanged && pool_unchanged(before, json_find(trial->pools, "id", json_string(before, "id")));
+        unchanged = unchanged && pool_unchanged(before, json_find(trial->pools, "id", json_string(before, "id")));
     if (unchanged)
         return OK;
-    return fail(
-        trial,
-        text_printf("success, or a failure that leaves things as they were: %s", pools_text(step->before)),
-        "%s and left %s", step->ending, pools_text(trial->pools));
+    return fail(trial,
+                text_printf("success, or a failure that leaves things as they were: %s", pools_text(step->before)),
+                "%s and left %s", step->ending, pools_text(trial->pools));
 }
 
 enum result want_reported(struct trial *trial, const struct step *step, const cJSON *cause)

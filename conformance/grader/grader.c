@@ -65,16 +65,15 @@ static void take_result(void *context, size_t job, cJSON *result)
     if (!text_equal(check->id, SMOKE))
         known_apply(grading->known, result);
     round->results[job] = result;
-    fprintf(stderr, "[%3zu/%zu] %-11s %s %s\n", ++round->finished, round->checks.count,
-            json_string(result, "verdict"), check->cloud, check->id);
+    fprintf(stderr, "[%3zu/%zu] %-11s %s %s\n", ++round->finished, round->checks.count, json_string(result, "verdict"),
+            check->cloud, check->id);
 }
 
 /* The results in the order of `checks`, or NULL if the run was interrupted. */
 static cJSON *run_round(const struct grading *grading, struct checks checks)
 {
     struct round round = {grading, checks, arena_array(checks.count + 1, sizeof(cJSON *))};
-    struct workers workers = {checks.count, grading->jobs, grading->bed.folder,
-                              &round,       try_check,     take_result};
+    struct workers workers = {checks.count, grading->jobs, grading->bed.folder, &round, try_check, take_result};
     cJSON *results = json_new_array();
 
     if (workers_run(&workers) != OK)
@@ -131,8 +130,7 @@ cJSON *grader_run(struct grading *grading)
     for (size_t i = 0; i < grading->checks.count; i++) {
         struct check check = grading->checks.items[i];
 
-        if (json_is(json_find(smokes, "cloud", check.cloud), "verdict", "pass") &&
-            !text_equal(check.id, SMOKE))
+        if (json_is(json_find(smokes, "cloud", check.cloud), "verdict", "pass") && !text_equal(check.id, SMOKE))
             checks_add(&checks, check);
     }
 

@@ -14,7 +14,7 @@ struct grading {
 };
 
 /*
- * Returns the results, those of failed smoke runs among them. NULL, with the cause logged, if the adapter
- * gave no sound description or the run was interrupted.
+ * Returns the results, those of failed smoke runs among them. NULL, with the cause logged, if the adapter gave no sound
+ * description or the run was interrupted.
  */
 cJSON *grader_run(struct grading *grading);

@@ -41,12 +41,11 @@ static cJSON *native_spellings(const struct trial *trial, const cJSON *pool)
 
 cJSON *intent_message(const struct trial *trial, const cJSON *pool)
 {
-    return json_build(
-        "{protocol: %d, cloud: %s, deadline_s: %lld, cluster: %p, previous: %p, pool: %p, native: %p}",
-        PROTOCOL, trial->check->cloud, trial->bed->patience / SECOND,
-        json_expand(json_get(trial->cloud, "cluster"), trial->variables),
-        trial->previous != NULL ? json_copy(trial->previous) : cJSON_CreateNull(), json_copy(pool),
-        native_spellings(trial, pool));
+    return json_build("{protocol: %d, cloud: %s, deadline_s: %lld, cluster: %p, previous: %p, pool: %p, native: %p}",
+                      PROTOCOL, trial->check->cloud, trial->bed->patience / SECOND,
+                      json_expand(json_get(trial->cloud, "cluster"), trial->variables),
+                      trial->previous != NULL ? json_copy(trial->previous) : cJSON_CreateNull(), json_copy(pool),
+                      native_spellings(trial, pool));
 }
 
 /* The clouds' own label and taint keys all have a prefix, and the checks' have none. */

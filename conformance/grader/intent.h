@@ -10,7 +10,7 @@ NEVER_NULL cJSON *intent_change(const cJSON *pool, const cJSON *changes);
 NEVER_NULL cJSON *intent_message(const struct trial *trial, const cJSON *pool);
 
 /*
- * Compares one path of the intent `pool` with a view. Returns NULL if they agree, else what the view has.
- * Labels and taints that the cloud adds do not count.
+ * Compares one path of the intent `pool` with a view. Returns NULL if they agree, else what the view has. Labels and
+ * taints that the cloud adds do not count.
  */
 const char *intent_mismatch(const cJSON *pool, const cJSON *view, const char *path);

@@ -31,8 +31,8 @@ static const char *parse_line(const char *line, int number, struct checks suite,
         return NULL;
     if (cloud != NULL && !text_among(cloud, CLOUD_NAMES))
         return text_printf("'%s' is not aks, eks or gke; a note starts with #", text_cut(cloud, 200));
-    json_append(known, json_build("{cloud: %s, pattern: %s, line: %d, note: %s}", text_or(cloud, "*"),
-                                  pattern, number, hash != NULL ? text_trim(hash + 1) : ""));
+    json_append(known, json_build("{cloud: %s, pattern: %s, line: %d, note: %s}", text_or(cloud, "*"), pattern, number,
+                                  hash != NULL ? text_trim(hash + 1) : ""));
     return checks_unmatched(cloud != NULL ? on_cloud(suite, cloud) : suite, pattern);
 }
 
@@ -91,9 +91,7 @@ const char *known_print(const cJSON *results)
 {
     struct buffer out = {0};
 
-    buffer_add(
-        &out,
-        "# Known failures, for drypool conform client --known. Put the link to an issue after each #.\n");
+    buffer_add(&out, "# Known failures, for drypool conform client --known. Put the link to an issue after each #.\n");
     JSON_EACH (result, results) {
         const char *note = text_or(json_string(result, "note"), text_cut(json_string(result, "reason"), 120));
         const char *entry = text_printf("%s:%s", json_string(result, "cloud"), json_string(result, "id"));

@@ -6,10 +6,11 @@
 /* Returns [{cloud, pattern, line, note}], or NULL with `*fault` set to the line and the cause. */
 cJSON *known_parse(const char *text, size_t size, struct checks suite, const char **fault);
 
-/* Turns a listed failure or crash into `known`, gives it or a blocked check a `note`, and marks a listed pass
- * as `stale`. */
+/*
+ * Turns a listed failure or crash into `known`, gives it or a blocked check a `note`, and marks a listed pass as
+ * `stale`.
+ */
 void known_apply(const cJSON *known, cJSON *result);
 
-/* A file that lists the failed, crashed and blocked checks of `results`. Notes of those that were known are
- * kept. */
+/* A file that lists the failed, crashed and blocked checks of `results`. Notes of those that were known are kept. */
 NEVER_NULL const char *known_print(const cJSON *results);

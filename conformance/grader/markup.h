@@ -3,6 +3,5 @@
 
 #include "base/buffer.h"
 
-/* Adds `markup` with each %s replaced by the next argument, escaped. NULL is empty. There is no other
- * directive. */
+/* Adds `markup` with each %s replaced by the next argument, escaped. NULL is empty. There is no other directive. */
 PRINTF(2) void markup_add(struct buffer *out, const char *markup, ...);

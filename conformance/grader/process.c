@@ -210,8 +210,7 @@ static bool kill_children(void)
 
         /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
         const char *stat = file_read(text_printf("/proc/%lld/stat", id), NULL);
-        if (text_to_int(strings_at(strings_split(text_tail(stat, ')'), ' '), 2), &parent) &&
-            parent == getpid())
+        if (text_to_int(strings_at(strings_split(text_tail(stat, ')'), ' '), 2), &parent) && parent == getpid())
             found |= kill((pid_t)id, SIGKILL) == 0;
     }
     closedir(processes);

@@ -38,7 +38,6 @@ void process_run(struct process *process);
 /* "exited with status 7", "was still running after 120 s", ... */
 NEVER_NULL const char *process_end_text(const struct process *process);
 
-/* From now on SIGINT, SIGTERM and SIGHUP only interrupt waits. The second gives the signal that came, or 0.
- */
+/* From now on SIGINT, SIGTERM and SIGHUP only interrupt waits. The second gives the signal that came, or 0. */
 void process_catch_stop_signals(void);
 int process_stop_signal(void);

@@ -19,8 +19,7 @@ int results_count(const cJSON *results, const char *level, const char *verdict)
 
 const char *result_client(const cJSON *result)
 {
-    return text_trim(
-        text_printf("%s %s", json_string(result, "client"), text_or(json_string(result, "version"), "")));
+    return text_trim(text_printf("%s %s", json_string(result, "client"), text_or(json_string(result, "version"), "")));
 }
 
 cJSON *report_columns(const cJSON *report)
@@ -33,9 +32,9 @@ cJSON *report_columns(const cJSON *report)
         const char *key = text_printf("%s %s", cloud, result_client(result));
 
         if (map_get(&by_key, key) == NULL)
-            map_put(&by_key, key,
-                    json_append(columns, json_build("{client: %s, cloud: %s, results: []}",
-                                                    result_client(result), cloud)));
+            map_put(
+                &by_key, key,
+                json_append(columns, json_build("{client: %s, cloud: %s, results: []}", result_client(result), cloud)));
         json_append(json_get(map_get(&by_key, key), "results"), result);
     }
     return columns;
@@ -49,9 +48,9 @@ static cJSON *count_by_cloud_and_level(const cJSON *report)
 
     JSON_EACH (column, report_columns(report)) {
         STRINGS_EACH (level, levels) {
-            cJSON *row = json_append(counts, json_build("{client: %s, cloud: %s, level: %s}",
-                                                        json_string(column, "client"),
-                                                        json_string(column, "cloud"), level));
+            cJSON *row =
+                json_append(counts, json_build("{client: %s, cloud: %s, level: %s}", json_string(column, "client"),
+                                               json_string(column, "cloud"), level));
 
             STRINGS_EACH (verdict, verdicts)
                 json_set_int(row, verdict, results_count(json_get(column, "results"), level, verdict));

@@ -1,5 +1,4 @@
-/* A report is {format, drypool, seed, strict, results}. The JSON report is that, and the others are made from
- * it. */
+/* A report is {format, drypool, seed, strict, results}. The JSON report is that, and the others are made from it. */
 #pragma once
 
 #include "wire/json.h"

@@ -104,12 +104,11 @@ static void add_table(struct page *page)
 
     buffer_add(&page->table, "<thead><tr><th scope=\"col\">Check</th>");
     JSON_EACH (column, page->columns)
-        markup_add(&page->table, "<th scope=\"col\">%s<small>%s</small></th>",
-                   text_upper(json_string(column, "cloud")), json_string(column, "client"));
+        markup_add(&page->table, "<th scope=\"col\">%s<small>%s</small></th>", text_upper(json_string(column, "cloud")),
+                   json_string(column, "client"));
     buffer_add(&page->table, "</tr></thead>\n<tbody>\n");
     JSON_EACH (row, page->rows) {
-        markup_add(&page->table,
-                   "<tr><th scope=\"row\"><code>%s</code> <abbr>%s</abbr><small>%s</small></th>",
+        markup_add(&page->table, "<tr><th scope=\"row\"><code>%s</code> <abbr>%s</abbr><small>%s</small></th>",
                    json_string(row, "id"), json_string(row, "level"), json_string(row, "claim"));
         for (int i = 0; i < width; i++)
             add_cell(page, map_get(&page->cells[i], json_string(row, "id")));

@@ -1,5 +1,4 @@
-/* A test case is red exactly when it makes the run fail. Whatever else did not pass is skipped, with the
- * reason. */
+/* A test case is red exactly when it makes the run fail. Whatever else did not pass is skipped, with the reason. */
 #include "conformance/grader/report.h"
 
 #include "base/text.h"
@@ -29,13 +28,11 @@ static void add_case(struct buffer *out, const cJSON *report, const cJSON *resul
 
     JSON_EACH (step, json_get(result, "steps"))
         seconds += json_number(step, "seconds", 0);
-    markup_add(out, "    <testcase classname=\"%s.%s\" name=\"%s\" time=\"%s\">",
-               json_string(result, "cloud"), json_string(result, "level"), json_string(result, "id"),
-               text_printf("%.3f", seconds));
+    markup_add(out, "    <testcase classname=\"%s.%s\" name=\"%s\" time=\"%s\">", json_string(result, "cloud"),
+               json_string(result, "level"), json_string(result, "id"), text_printf("%.3f", seconds));
     if (element != NULL)
-        markup_add(out, "\n      <%s message=\"%s: %s\">%s</%s>\n    ", element,
-                   json_string(result, "verdict"), json_string(result, "reason"), result_details(result),
-                   element);
+        markup_add(out, "\n      <%s message=\"%s: %s\">%s</%s>\n    ", element, json_string(result, "verdict"),
+                   json_string(result, "reason"), result_details(result), element);
     buffer_add(out, "</testcase>\n");
 }
 
@@ -43,17 +40,14 @@ const char *report_junit(const cJSON *report)
 {
     struct buffer out = {0};
 
-    buffer_add(&out,
-               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"drypool conform client\">\n");
+    buffer_add(&out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"drypool conform client\">\n");
     JSON_EACH (column, report_columns(report)) {
         const cJSON *results = json_get(column, "results");
 
-        markup_add(
-            &out,
-            "  <testsuite name=\"%s on %s\" tests=\"%s\" failures=\"%s\" errors=\"%s\" skipped=\"%s\">\n",
-            json_string(column, "client"), json_string(column, "cloud"), text_int(json_count(results)),
-            count(report, results, "failure"), count(report, results, "error"),
-            count(report, results, "skipped"));
+        markup_add(&out, "  <testsuite name=\"%s on %s\" tests=\"%s\" failures=\"%s\" errors=\"%s\" skipped=\"%s\">\n",
+                   json_string(column, "client"), json_string(column, "cloud"), text_int(json_count(results)),
+                   count(report, results, "failure"), count(report, results, "error"),
+                   count(report, results, "skipped"));
         JSON_EACH (result, results)
             add_case(&out, report, result);
         buffer_add(&out, "  </testsuite>\n");

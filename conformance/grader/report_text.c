@@ -49,8 +49,7 @@ static void add_entry(struct buffer *out, const cJSON *entry)
     add_line(out, "          ",
              text_length(body) > SHOWN_BODY ? text_printf("%s...", text_cut(body, SHOWN_BODY)) : body);
     if (json_int(entry, "status", 0) != 404 && json_has(entry, "message"))
-        add_line(out, "          ",
-                 text_printf("%s: %s", string_of(entry, "code"), string_of(entry, "message")));
+        add_line(out, "          ", text_printf("%s: %s", string_of(entry, "code"), string_of(entry, "message")));
 }
 
 static void add_steps(struct buffer *out, const cJSON *result)
@@ -59,13 +58,11 @@ static void add_steps(struct buffer *out, const cJSON *result)
     int number = 0;
 
     if (json_has(result, "requests_left_out"))
-        buffer_printf(out, "(the first %d requests are left out)\n",
-                      json_int(result, "requests_left_out", 0));
+        buffer_printf(out, "(the first %d requests are left out)\n", json_int(result, "requests_left_out", 0));
     JSON_EACH (step, json_get(result, "steps")) {
         struct strings lines = strings_split(json_string(step, "output"), '\n');
 
-        add_line(out, "",
-                 text_printf("step %d: %s %s", ++number, string_of(step, "verb"), string_of(step, "ending")));
+        add_line(out, "", text_printf("step %d: %s %s", ++number, string_of(step, "verb"), string_of(step, "ending")));
         for (; entry != NULL && json_int(entry, "step", 0) <= number; entry = entry->next)
             add_entry(out, entry);
         STRINGS_EACH (line, lines)
@@ -150,8 +147,7 @@ const char *report_text(const cJSON *report)
     add_counts(&out, report);
     buffer_printf(&out, "\n%s", conclusions[report_grade(report)]);
     if (tolerated > 0)
-        buffer_printf(&out, " With --strict, %d more would count: blocked checks, and failures at SHOULD.",
-                      tolerated);
+        buffer_printf(&out, " With --strict, %d more would count: blocked checks, and failures at SHOULD.", tolerated);
     buffer_add_char(&out, '\n');
     return buffer_text(&out);
 }

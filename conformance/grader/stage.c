@@ -7,8 +7,7 @@
 static cJSON *resolve(const struct trial *trial, const cJSON *request)
 {
     const char *like = json_string(request, "like");
-    cJSON *whole =
-        like != NULL ? json_copy(json_member(json_get(trial->cloud, "requests"), like)) : json_new_object();
+    cJSON *whole = like != NULL ? json_copy(json_member(json_get(trial->cloud, "requests"), like)) : json_new_object();
     cJSON *variables = json_copy(trial->variables);
 
     json_merge(whole, request);
@@ -80,8 +79,7 @@ enum result stage_build(struct trial *trial)
     TRY(observe(trial));
     JSON_EACH (pool, trial->pools) {
         if (!json_is(pool, "state", "running"))
-            return blocked(trial, "the bed's pool %s is %s", json_string(pool, "name"),
-                           json_string(pool, "state"));
+            return blocked(trial, "the bed's pool %s is %s", json_string(pool, "name"), json_string(pool, "state"));
         strings_add(&trial->bed_names, json_string(pool, "name"));
     }
     return observe(trial);
@@ -90,13 +88,11 @@ enum result stage_build(struct trial *trial)
 enum result stage_control(struct trial *trial, const char *method, const char *route, const cJSON *body,
                           const cJSON **answer)
 {
-    const char *path =
-        text_printf("%s%ctenant=%s", route, text_contains(route, "?") ? '&' : '?', trial->tenant);
+    const char *path = text_printf("%s%ctenant=%s", route, text_contains(route, "?") ? '&' : '?', trial->tenant);
     const cJSON *reply = client_control(trial->bed->client, method, path, body);
 
     if (reply == NULL)
-        return blocked(trial, "the bed's %s /_drypool/%s failed: %s", method, route,
-                       trial->bed->client->fault);
+        return blocked(trial, "the bed's %s /_drypool/%s failed: %s", method, route, trial->bed->client->fault);
     if (answer != NULL)
         *answer = reply;
     return OK;
@@ -151,7 +147,6 @@ enum result observe(struct trial *trial)
     trial->pools = json_new_array();
     trial->bed_pools = json_new_array();
     JSON_EACH (pool, json_get(answer, "pools"))
-        json_append(
-            strings_has(trial->bed_names, json_string(pool, "name")) ? trial->bed_pools : trial->pools, pool);
+        json_append(strings_has(trial->bed_names, json_string(pool, "name")) ? trial->bed_pools : trial->pools, pool);
     return observe_journal(trial);
 }

@@ -59,8 +59,7 @@ static const cJSON *parse_answer(const struct process *process, const char **fau
 
     if (cJSON_IsObject(answer))
         return answer;
-    *fault =
-        text_printf("stdout must be one JSON object: %s", text_blank(process->out) ? "it is empty" : cause);
+    *fault = text_printf("stdout must be one JSON object: %s", text_blank(process->out) ? "it is empty" : cause);
     return NULL;
 }
 
@@ -140,9 +139,8 @@ static void record(struct trial *trial, const struct process *process, struct st
 {
     cJSON *steps = json_array_at(trial->result, "steps");
 
-    json_append(steps,
-                json_build("{verb: %s, ending: %s, seconds: %f, output: %s}", step->verb,
-                           process_end_text(process), (double)process->took / SECOND, excerpt(step->output)));
+    json_append(steps, json_build("{verb: %s, ending: %s, seconds: %f, output: %s}", step->verb,
+                                  process_end_text(process), (double)process->took / SECOND, excerpt(step->output)));
     step->entries = json_new_array();
     JSON_EACH (entry, trial->journal) {
         if (json_long(entry, "seq", 0) <= since || json_has(entry, "actor"))
@@ -155,8 +153,7 @@ static void record(struct trial *trial, const struct process *process, struct st
 
 enum result perform(struct trial *trial, const char *verb, const cJSON *pool, struct step *step)
 {
-    struct process process =
-        adapter_process(trial->bed, verb, intent_message(trial, pool), trial->environment);
+    struct process process = adapter_process(trial->bed, verb, intent_message(trial, pool), trial->environment);
 
     TRY(observe(trial));
 

@@ -34,13 +34,12 @@ static void add_run(struct checks *checks, const char *cloud, const cJSON *famil
         return;
     json_remove(facts, "runs");
     json_assign(facts, json_copy(run));
-    checks_add(checks,
-               (struct check){
-                   .id = variant != NULL ? text_printf("%s/%s", family->string, variant) : family->string,
-                   .family = family->string,
-                   .cloud = cloud,
-                   .facts = facts,
-               });
+    checks_add(checks, (struct check){
+                           .id = variant != NULL ? text_printf("%s/%s", family->string, variant) : family->string,
+                           .family = family->string,
+                           .cloud = cloud,
+                           .facts = facts,
+                       });
 }
 
 struct checks suite_checks(void)

@@ -28,9 +28,9 @@ void trial_fail(struct trial *trial, const char *wanted, const char *found)
 
 cJSON *trial_result(const struct check *check, const char *verdict, const char *reason)
 {
-    return json_build("{cloud: %s, id: %s, level: %s, claim: %s, seen_in: %p, verdict: %s, reason: %s}",
-                      check->cloud, check->id, json_string(check->facts, "level"),
-                      json_string(check->facts, "claim"), json_get(check->facts, "seen_in"), verdict, reason);
+    return json_build("{cloud: %s, id: %s, level: %s, claim: %s, seen_in: %p, verdict: %s, reason: %s}", check->cloud,
+                      check->id, json_string(check->facts, "level"), json_string(check->facts, "claim"),
+                      json_get(check->facts, "seen_in"), verdict, reason);
 }
 
 static enum result smoke(struct trial *trial)
@@ -71,9 +71,8 @@ static void choose_tenant(struct trial *trial)
     const char *id = random_text(random, RANDOM_BASE36, 8);
     const char *account = text_printf("1%s", random_text(random, RANDOM_DIGITS, 11));
 
-    trial->tenant =
-        json_expand_text(json_string(trial->cloud, "tenant"),
-                         json_build("{id: %s, account: %s, uuid: %s}", id, account, random_uuid(random)));
+    trial->tenant = json_expand_text(json_string(trial->cloud, "tenant"),
+                                     json_build("{id: %s, account: %s, uuid: %s}", id, account, random_uuid(random)));
     trial->variables = json_build("{tenant: %s, name: 'trainer'}", trial->tenant);
     JSON_EACH (variable, json_get(trial->cloud, "vars"))
         json_put(trial->variables, variable->string, json_expand(variable, trial->variables));

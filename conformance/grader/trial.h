@@ -1,8 +1,8 @@
 /*
  * One check being tried on one client, in a tenant and a process of its own.
  *
- * A check is a function that returns OK for a pass. Whatever returns FAILED has recorded another verdict, so
- * a check reads as its steps, each in TRY().
+ * A check is a function that returns OK for a pass. Whatever returns FAILED has recorded another verdict, so a check
+ * reads as its steps, each in TRY().
  */
 #pragma once
 
@@ -94,8 +94,8 @@ MUST_CHECK enum result stage_send_all(struct trial *trial, const cJSON *requests
 MUST_CHECK enum result stage_read_pool(struct trial *trial, const char *name, const cJSON **document);
 
 /* A request to the control API, limited to the tenant. `body` and `answer` may be NULL. */
-MUST_CHECK enum result stage_control(struct trial *trial, const char *method, const char *route,
-                                     const cJSON *body, const cJSON **answer);
+MUST_CHECK enum result stage_control(struct trial *trial, const char *method, const char *route, const cJSON *body,
+                                     const cJSON **answer);
 
 /* Sets the check's `conditions`; lifts them. */
 MUST_CHECK enum result stage_impose(struct trial *trial);

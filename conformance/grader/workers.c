@@ -31,8 +31,7 @@ static pid_t start(const struct workers *workers, size_t job)
     /* So that the adapter is cleared away even if the grader, or its whole group, is killed outright. */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    _exit(file_write(answer_path(workers, job), json_print(workers->work(workers->context, job)), 0600) !=
-          OK);
+    _exit(file_write(answer_path(workers, job), json_print(workers->work(workers->context, job)), 0600) != OK);
 }
 
 static void finish(const struct workers *workers, size_t job)
@@ -52,8 +51,7 @@ enum result workers_run(const struct workers *workers)
     size_t running = 0;
 
     while (running > 0 || (started < workers->jobs && process_stop_signal() == 0)) {
-        for (; started < workers->jobs && running < workers->at_once && process_stop_signal() == 0;
-             running++) {
+        for (; started < workers->jobs && running < workers->at_once && process_stop_signal() == 0; running++) {
             ids[started] = start(workers, started);
             started++;
         }

@@ -25,7 +25,7 @@ static struct pool *load_group(struct call *call, const char *name)
             return pool;
         }
     }
-    rule_reject(call, RULE_ARGUMENTS("autoscaling.group.not-found", name));
+    (void)reject(call, "autoscaling.group.not-found", name);
     return NULL;
 }
 
@@ -44,11 +44,11 @@ static cJSON *tags_of(const struct pool *pool)
     if (json_has(pool->details, "group.tags"))
         return json_get(pool->details, "group.tags");
 
-    cJSON *tags = json_build(
-        "{'eks:cluster-name': %s, 'eks:nodegroup-name': %s, 'k8s.io/cluster-autoscaler/enabled': 'true', "
-        "%s: 'owned', %s: 'owned'}",
-        pool->cluster, pool->name, text_printf("k8s.io/cluster-autoscaler/%s", pool->cluster),
-        text_printf("kubernetes.io/cluster/%s", pool->cluster));
+    cJSON *tags =
+        json_build("{'eks:cluster-name': %s, 'eks:nodegroup-name': %s, 'k8s.io/cluster-autoscaler/enabled': 'true', "
+                   "%s: 'owned', %s: 'owned'}",
+                   pool->cluster, pool->name, text_printf("k8s.io/cluster-autoscaler/%s", pool->cluster),
+                   text_printf("kubernetes.io/cluster/%s", pool->cluster));
     JSON_EACH (tag, tags)
         json_replace(tags, tag, json_build("{Value: %s, PropagateAtLaunch: true}", tag->valuestring));
     return tags;
@@ -59,10 +59,9 @@ static cJSON *describe_tags_of(const struct pool *pool)
     cJSON *list = json_new_array();
 
     JSON_EACH (tag, tags_of(pool)) {
-        json_assign(
-            json_append(list, json_build("{ResourceId: %s, ResourceType: 'auto-scaling-group', Key: %s}",
-                                         name_of(pool), tag->string)),
-            tag);
+        json_assign(json_append(list, json_build("{ResourceId: %s, ResourceType: 'auto-scaling-group', Key: %s}",
+                                                 name_of(pool), tag->string)),
+                    tag);
     }
     return list;
 }
@@ -89,8 +88,7 @@ static bool passes_filters(const struct call *call, const cJSON *tags)
         bool met = false;
 
         JSON_EACH (tag, tags)
-            met |= json_find(json_get(filter, "Values"), "", tag_field(tag, json_string(filter, "Name"))) !=
-                   NULL;
+            met |= json_find(json_get(filter, "Values"), "", tag_field(tag, json_string(filter, "Name"))) != NULL;
         if (!met)
             return false;
     }
@@ -109,8 +107,8 @@ static cJSON *launch_policy(const struct pool *pool)
         "{LaunchTemplate: {LaunchTemplateSpecification: {LaunchTemplateId: %s, LaunchTemplateName: %s, "
         "Version: '1'}, Overrides: %p}, InstancesDistribution: {OnDemandAllocationStrategy: 'prioritized', "
         "OnDemandBaseCapacity: 0, OnDemandPercentageAboveBaseCapacity: %d}}",
-        text_printf("lt-0%s", random_text(random_from(uuid), RANDOM_HEX, 16)), text_printf("eks-%s", uuid),
-        overrides, text_equal(pool->capacity_type, "spot") ? 0 : 100);
+        text_printf("lt-0%s", random_text(random_from(uuid), RANDOM_HEX, 16)), text_printf("eks-%s", uuid), overrides,
+        text_equal(pool->capacity_type, "spot") ? 0 : 100);
 }
 
 static cJSON *describe_instances(const struct pool *pool)
@@ -119,12 +117,10 @@ static cJSON *describe_instances(const struct pool *pool)
     cJSON *list = json_new_array();
 
     for (size_t i = 0; i < instances.count; i++) {
-        json_append(list,
-                    json_build("{InstanceId: %s, InstanceType: %s, AvailabilityZone: %s, LifecycleState: %s, "
-                               "HealthStatus: 'Healthy', ProtectedFromScaleIn: false}",
-                               ec2_instance_id(pool, &instances.items[i]), pool->machine,
-                               instances.items[i].zone,
-                               text_equal(pool->state, "deleting") ? "Terminating" : "InService"));
+        json_append(list, json_build("{InstanceId: %s, InstanceType: %s, AvailabilityZone: %s, LifecycleState: %s, "
+                                     "HealthStatus: 'Healthy', ProtectedFromScaleIn: false}",
+                                     ec2_instance_id(pool, &instances.items[i]), pool->machine, instances.items[i].zone,
+                                     text_equal(pool->state, "deleting") ? "Terminating" : "InService"));
     }
     return list;
 }
@@ -138,10 +134,9 @@ static cJSON *describe_group(struct call *call, const struct pool *pool)
         "{AutoScalingGroupName: %s, AutoScalingGroupARN: %s, MixedInstancesPolicy: %p, MinSize: %d, MaxSize: %d, "
         "DesiredCapacity: %d, DefaultCooldown: 300, AvailabilityZones: %p, HealthCheckType: 'EC2', Instances: %p, "
         "CreatedTime: %f, VPCZoneIdentifier: %s, Tags: %p, SuspendedProcesses: [], NewInstancesProtectedFromScaleIn: false}",
-        name_of(pool), aws_arn(call, "autoscaling", resource), launch_policy(pool), pool->min_count,
-        pool->max_count, pool->count, json_new_strings(pool->zones), describe_instances(pool),
-        (double)pool->created / SECOND, strings_join(json_strings(pool->details, "launch.subnets"), ","),
-        describe_tags_of(pool));
+        name_of(pool), aws_arn(call, "autoscaling", resource), launch_policy(pool), pool->min_count, pool->max_count,
+        pool->count, json_new_strings(pool->zones), describe_instances(pool), (double)pool->created / SECOND,
+        strings_join(json_strings(pool->details, "launch.subnets"), ","), describe_tags_of(pool));
 }
 
 static enum result describe_groups(struct call *call)
@@ -200,8 +195,8 @@ static enum result terminate(struct call *call, struct pool *pool, int ordinal, 
     TRY(check_size(call, pool, size));
     instances_remove(pool, ordinal);
 
-    cJSON *activity = describe_activity(
-        pool, scaling_note(call, pool, text_printf("Terminating EC2 instance: %s", id), NULL));
+    cJSON *activity =
+        describe_activity(pool, scaling_note(call, pool, text_printf("Terminating EC2 instance: %s", id), NULL));
     eks_resize_pool(call, pool, size);
     return call_reply(call, 200, json_build("{Activity: %p}", activity));
 }
@@ -268,8 +263,7 @@ static enum result change_tags(struct call *call)
         cJSON *tags = json_set(pool->details, "group.tags", tags_of(pool));
         json_put(tags, json_string(tag, "Key"),
                  deletes ? NULL
-                         : json_build("{Value: %s, PropagateAtLaunch: %i}",
-                                      text_or(json_string(tag, "Value"), ""),
+                         : json_build("{Value: %s, PropagateAtLaunch: %i}", text_or(json_string(tag, "Value"), ""),
                                       json_bool(tag, "PropagateAtLaunch")));
         if (json_count(tags) > eks_limit("tags"))
             return reject(call, "autoscaling.tag.too-many", text_int(eks_limit("tags")));

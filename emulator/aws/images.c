@@ -33,8 +33,7 @@ bool ami_type_covers(const cJSON *ami_type, const char *kubernetes)
 {
     int minor = kubernetes_minor(kubernetes);
 
-    return minor >= json_int(ami_type, "first_minor", minor) &&
-           minor <= json_int(ami_type, "last_minor", minor);
+    return minor >= json_int(ami_type, "first_minor", minor) && minor <= json_int(ami_type, "last_minor", minor);
 }
 
 static const char *path_of(const cJSON *ami_type, const char *kubernetes)
@@ -60,8 +59,7 @@ static cJSON *name_parts(const char *kubernetes)
     const char *built = build_date(kubernetes);
 
     return json_build("{kubernetes: %s, patch: %s, date: %s, dotted_date: %s}", kubernetes,
-                      eks_patch_version(kubernetes), text_replace(built, "-", ""),
-                      text_replace(built, "-", "."));
+                      eks_patch_version(kubernetes), text_replace(built, "-", ""), text_replace(built, "-", "."));
 }
 
 const char *ami_type_release(const cJSON *ami_type, const char *kubernetes)

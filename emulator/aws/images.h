@@ -25,14 +25,12 @@ struct image {
 const cJSON *ami_type_find(const char *name);
 struct strings ami_type_names(void);
 
-/* These take such a row, or NULL: the row of its OS, whether it is built for a version, and its newest
- * release. */
+/* These take such a row, or NULL: the row of its OS, whether it is built for a version, and its newest release. */
 const cJSON *ami_type_system(const cJSON *ami_type);
 bool ami_type_covers(const cJSON *ami_type, const char *kubernetes);
 const char *ami_type_release(const cJSON *ami_type, const char *kubernetes);
 
-/* These are for call->region. They give NULL for an image that AWS does not publish, such as the user's own.
- */
+/* These are for call->region. They give NULL for an image that AWS does not publish, such as the user's own. */
 const struct image *image_of_type(const struct call *call, const char *ami_type, const char *kubernetes);
 const struct image *image_find(const struct call *call, const char *id);
 

@@ -14,11 +14,10 @@ static enum result get_configuration(struct call *call)
 
     return call_reply(
         call, 200,
-        json_build(
-            "{issuer: %s, jwks_uri: %s, authorization_endpoint: 'urn:kubernetes:programmatic_authorization', "
-            "response_types_supported: ['id_token'], subject_types_supported: ['public'], "
-            "claims_supported: ['sub', 'iss'], id_token_signing_alg_values_supported: ['RS256']}",
-            issuer, text_printf("%s/keys", issuer)));
+        json_build("{issuer: %s, jwks_uri: %s, authorization_endpoint: 'urn:kubernetes:programmatic_authorization', "
+                   "response_types_supported: ['id_token'], subject_types_supported: ['public'], "
+                   "claims_supported: ['sub', 'iss'], id_token_signing_alg_values_supported: ['RS256']}",
+                   issuer, text_printf("%s/keys", issuer)));
 }
 
 /* drypool signs no tokens, so there are no keys to check them with. */
@@ -31,8 +30,7 @@ static enum result get_keys(struct call *call)
 static const struct route routes[] = {
     {"HeadIssuer", "HEAD", "/id/{id}", get_configuration, ROUTE_PUBLIC},
     {"GetIssuer", "GET", "/id/{id}", get_configuration, ROUTE_PUBLIC},
-    {"GetOpenIDConfiguration", "GET", "/id/{id}/.well-known/openid-configuration", get_configuration,
-     ROUTE_PUBLIC},
+    {"GetOpenIDConfiguration", "GET", "/id/{id}/.well-known/openid-configuration", get_configuration, ROUTE_PUBLIC},
     {"GetSigningKeys", "GET", "/id/{id}/keys", get_keys, ROUTE_PUBLIC},
     {0},
 };

@@ -23,8 +23,7 @@ static const char *document_id(const struct call *call, const char *name)
 /* The group that the request names, by its name or ARN. With NULL the call has been refused. */
 static cJSON *need_group(struct call *call)
 {
-    const char *arn =
-        text_or(json_string(call->body, "resourceArn"), json_string(call->body, "resourceIdentifier"));
+    const char *arn = text_or(json_string(call->body, "resourceArn"), json_string(call->body, "resourceIdentifier"));
     const char *name = text_or(json_string(call->body, "logGroupName"),
                                text_head(text_after(arn, aws_arn(call, "logs", "log-group:")), ':'));
     cJSON *group = document_get(call, GROUP_KIND, document_id(call, name));
@@ -70,11 +69,9 @@ static enum result create_group(struct call *call)
     if (document_text(call, GROUP_KIND, document_id(call, name)) != NULL)
         return reject(call, "logs.group.exists");
     return change_group(
-        call,
-        json_build(
-            "{logGroupName: %s, logGroupArn: %s, arn: %s, creationTime: %lld, logGroupClass: 'STANDARD', "
-            "metricFilterCount: 0, storedBytes: 0, tags: []}",
-            name, arn, text_printf("%s:*", arn), clock_now(call)));
+        call, json_build("{logGroupName: %s, logGroupArn: %s, arn: %s, creationTime: %lld, logGroupClass: 'STANDARD', "
+                         "metricFilterCount: 0, storedBytes: 0, tags: []}",
+                         name, arn, text_printf("%s:*", arn), clock_now(call)));
 }
 
 static enum result update_group(struct call *call)
@@ -94,8 +91,7 @@ static enum result delete_group(struct call *call)
 
 static enum result describe_groups(struct call *call)
 {
-    cJSON *groups =
-        document_list(call, GROUP_KIND, document_id(call, json_string(call->body, "logGroupNamePrefix")));
+    cJSON *groups = document_list(call, GROUP_KIND, document_id(call, json_string(call->body, "logGroupNamePrefix")));
     const char *part = text_or(json_string(call->body, "logGroupNamePattern"), "");
     const char *next = NULL;
 
@@ -104,8 +100,7 @@ static enum result describe_groups(struct call *call)
         if (!text_contains(json_string(group, "logGroupName"), part))
             json_detach(groups, group);
     }
-    TRY(aws_page(call, groups, json_string(call->body, "nextToken"), json_int(call->body, "limit", PAGE_SIZE),
-                 &next));
+    TRY(aws_page(call, groups, json_string(call->body, "nextToken"), json_int(call->body, "limit", PAGE_SIZE), &next));
     return call_reply(call, 200, json_build("{logGroups: %p, nextToken: %s}", groups, next));
 }
 

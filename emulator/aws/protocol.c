@@ -133,9 +133,8 @@ void aws_query_render_problem(struct call *call)
         body = text_printf("<Response><Errors><Error>%s</Error></Errors><RequestID>%s</RequestID></Response>",
                            buffer_text(&error), request_id);
     else
-        body = text_printf(
-            "<ErrorResponse><Error><Type>%s</Type>%s</Error><RequestId>%s</RequestId></ErrorResponse>",
-            problem->status >= 500 ? "Receiver" : "Sender", buffer_text(&error), request_id);
+        body = text_printf("<ErrorResponse><Error><Type>%s</Type>%s</Error><RequestId>%s</RequestId></ErrorResponse>",
+                           problem->status >= 500 ? "Receiver" : "Sender", buffer_text(&error), request_id);
     response_set_body(&call->response, XML_TYPE, text_printf(XML_DECLARATION "%s", body));
 }
 
@@ -181,8 +180,8 @@ void aws_json_render_problem(struct call *call)
 {
     const struct problem *problem = call->problem;
 
-    call->reply = json_build("{__type: %s, message: %s}", problem->code,
-                             text_blank(problem->message) ? NULL : problem->message);
+    call->reply =
+        json_build("{__type: %s, message: %s}", problem->code, text_blank(problem->message) ? NULL : problem->message);
     response_add_header(&call->response, "x-amzn-ErrorType", problem->code);
     aws_json_encode(call);
 }

@@ -2,7 +2,7 @@
 
 #include "base/codec.h"
 #include "base/regex.h"
-#include "core/faults.h"
+#include "core/paging.h"
 #include "core/rules.h"
 
 #define SESSION_TOKEN_PREFIX "drypool."
@@ -11,9 +11,9 @@
 
 struct aws_scope aws_scope_of(const struct request *request)
 {
-    const char *credential = text_or(
-        regex_capture(request_header(request, "Authorization"), "^AWS4-\\S+ +Credential=([^,\\s]{1,400})"),
-        request_query(request, "X-Amz-Credential"));
+    const char *credential =
+        text_or(regex_capture(request_header(request, "Authorization"), "^AWS4-\\S+ +Credential=([^,\\s]{1,400})"),
+                request_query(request, "X-Amz-Credential"));
     struct strings parts = strings_split(credential, '/');
 
     /* KEY/DATE/REGION/SERVICE/aws4_request, read from the end because a made-up key may hold slashes. */
@@ -24,8 +24,7 @@ struct aws_scope aws_scope_of(const struct request *request)
 
 static const char *region_of(const struct request *request, struct aws_scope scope)
 {
-    const char *of_host =
-        regex_capture(request->host, "\\.(" REGION_PATTERN ")\\.(?:amazonaws\\.com|api\\.aws)");
+    const char *of_host = regex_capture(request->host, "\\.(" REGION_PATTERN ")\\.(?:amazonaws\\.com|api\\.aws)");
 
     if (of_host != NULL)
         return of_host;
@@ -39,8 +38,8 @@ enum result aws_admit(struct call *call)
 
     if (scope.key == NULL && text_blank(call_header(call, "Authorization")))
         return reject(call, "request.unauthenticated");
-    call->tenant = text_or(regex_capture(scope.key, "^(?|([0-9]{12})|ASIA([0-9]{12})[A-Z0-9]{4})$"),
-                           AWS_DEFAULT_ACCOUNT);
+    call->tenant =
+        text_or(regex_capture(scope.key, "^(?|([0-9]{12})|ASIA([0-9]{12})[A-Z0-9]{4})$"), AWS_DEFAULT_ACCOUNT);
     call->region = region_of(call->request, scope);
     return OK;
 }
@@ -57,8 +56,7 @@ cJSON *aws_session_credentials(struct call *call, const char *session_arn)
 
 const char *aws_caller_arn(struct call *call)
 {
-    const char *token =
-        text_or(call_header(call, "X-Amz-Security-Token"), call_query(call, "X-Amz-Security-Token"));
+    const char *token = text_or(call_header(call, "X-Amz-Security-Token"), call_query(call, "X-Amz-Security-Token"));
     const char *session = base64_decode(text_or(text_after(token, SESSION_TOKEN_PREFIX), ""), NULL);
 
     if (regex_matches(session, "^[!-~]+$") && text_equal(aws_arn_account(session), call->tenant))
@@ -106,19 +104,12 @@ const char *aws_add_request_id(struct call *call)
 enum result aws_page(struct call *call, cJSON *items, const char *token, int size, const char **next)
 {
     long long first = 0;
-    long long index = 0;
 
-    if (text_length(token) > 0 &&
-        (!text_to_int(text_after(base64_decode(token, NULL), PAGE_TOKEN_PREFIX), &first) || first < 0 ||
-         first > INT32_MAX))
+    if (text_length(token) > 0 && (!text_to_int(text_after(base64_decode(token, NULL), PAGE_TOKEN_PREFIX), &first) ||
+                                   first < 0 || first > INT32_MAX))
         return reject(call, "aws.page.bad-token", token);
 
-    long long end = first + most(faults_page_size(call, size), 1);
-    JSON_EACH (item, items) {
-        if (index < first || index >= end)
-            json_detach(items, item);
-        index++;
-    }
-    *next = index > end ? base64url_encode(text_printf(PAGE_TOKEN_PREFIX "%lld", end)) : NULL;
+    long long end = paging_cut(call, items, (int)first, size);
+    *next = end > 0 ? base64url_encode(text_printf(PAGE_TOKEN_PREFIX "%lld", end)) : NULL;
     return OK;
 }

@@ -17,8 +17,8 @@ struct aws_scope {
 struct aws_scope aws_scope_of(const struct request *request);
 
 /*
- * A service's `admit`: sets the tenant and region, or refuses by request.unauthenticated. The account is the
- * access key id if that is twelve digits, an assumed role's, or else the default one.
+ * A service's `admit`: sets the tenant and region, or refuses by request.unauthenticated. The account is the access key
+ * id if that is twelve digits, an assumed role's, or else the default one.
  */
 MUST_CHECK enum result aws_admit(struct call *call);
 
@@ -41,11 +41,10 @@ NEVER_NULL const char *aws_new_id(struct call *call, const char *prefix);
 NEVER_NULL const char *aws_add_request_id(struct call *call);
 
 /*
- * Cuts the array `items` down to the page that starts at `token` (NULL for the first), and sets `*next` to
- * the token of the one after it, or NULL. Tokens are URL-safe. Refuses by aws.page.bad-token.
+ * Cuts the array `items` down to the page that starts at `token` (NULL for the first), and sets `*next` to the token of
+ * the one after it, or NULL. Tokens are URL-safe. Refuses by aws.page.bad-token.
  */
-MUST_CHECK enum result aws_page(struct call *call, cJSON *items, const char *token, int size,
-                                const char **next);
+MUST_CHECK enum result aws_page(struct call *call, cJSON *items, const char *token, int size, const char **next);
 
 /* Credentials for a session of a role. They carry its account and ARN, so that nothing needs to be stored. */
 NEVER_NULL cJSON *aws_session_credentials(struct call *call, const char *session_arn);

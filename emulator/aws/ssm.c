@@ -14,8 +14,8 @@ static const char *value_of(const struct image *image, const char *leaf)
         return image->name;
     if (*leaf != '\0')
         return image->release;
-    return json_print(json_build("{schema_version: '2', image_id: %s, image_name: %s, release_version: %s}",
-                                 image->id, image->name, image->release));
+    return json_print(json_build("{schema_version: '2', image_id: %s, image_name: %s, release_version: %s}", image->id,
+                                 image->name, image->release));
 }
 
 static cJSON *parameter_of(const struct call *call, const struct image *image, const char *leaf)
@@ -25,8 +25,8 @@ static cJSON *parameter_of(const struct call *call, const struct image *image, c
 
     moment_parse_date(image->created, &built);
     return json_build(
-        "{Name: %s, Type: 'String', Value: %s, Version: 1, LastModifiedDate: %lld, ARN: %s, DataType: 'text'}",
-        name, value_of(image, leaf), built / SECOND,
+        "{Name: %s, Type: 'String', Value: %s, Version: 1, LastModifiedDate: %lld, ARN: %s, DataType: 'text'}", name,
+        value_of(image, leaf), built / SECOND,
         text_printf("arn:%s:ssm:%s::parameter%s", aws_partition(call->region), call->region, name));
 }
 

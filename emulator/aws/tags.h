@@ -4,8 +4,7 @@
 #include "core/call.h"
 
 /* Sets the tags of `added` in the list `tags`; later ones win. Refuses by aws.tags.too-many. */
-MUST_CHECK enum result aws_tags_add(struct call *call, cJSON *tags, const cJSON *added,
-                                    const char *key_member);
+MUST_CHECK enum result aws_tags_add(struct call *call, cJSON *tags, const cJSON *added, const char *key_member);
 void aws_tags_remove(cJSON *tags, struct strings keys, const char *key_member);
 
 /* {key: value} as a list of {Key, Value}. */

@@ -17,8 +17,7 @@ const cJSON *eks_version_facts(const char *version)
 
 const char *eks_version_status(const struct call *call, const cJSON *facts)
 {
-    const char *day =
-        text_or(call->emulator->settings.as_of, json_string(fixture("catalog/eks-service/as_of"), ""));
+    const char *day = text_or(call->emulator->settings.as_of, json_string(fixture("catalog/eks-service/as_of"), ""));
 
     if (strcmp(day, json_string(facts, "released")) < 0)
         return NULL;

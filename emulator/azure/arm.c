@@ -3,7 +3,7 @@
 #include "azure/aks/aks.h"
 #include "azure/cloud.h"
 #include "base/codec.h"
-#include "core/faults.h"
+#include "core/paging.h"
 #include "wire/fixture.h"
 
 enum {
@@ -60,32 +60,25 @@ enum result arm_settle_location(struct call *call, cJSON *body, const cJSON *old
         return reject(call, "arm.location.missing");
     if (before != NULL && !text_blank(location) && !text_equal(location, before))
         TRY(violate(call, "arm.location.changed", json_string(old, "name"), before, location));
-    if (before == NULL && !text_equal(location, "global") &&
-        fixture("azure/regions/regions/%s", location) == NULL)
+    if (before == NULL && !text_equal(location, "global") && fixture("azure/regions/regions/%s", location) == NULL)
         warn(call, "arm.location.unknown", location);
     json_set_string(body, "location", text_or(before, location));
     return OK;
 }
 
-enum result arm_reply_list(struct call *call, const cJSON *items)
+enum result arm_reply_list(struct call *call, cJSON *items)
 {
-    long long size = faults_page_size(call, WHOLE_LIST);
     long long first = 0;
-    long long index = 0;
-    cJSON *reply = json_build("{value: []}");
 
     text_to_int(call_query(call, "$skipToken"), &first);
-    first = least(most(first, 0), WHOLE_LIST);
-    JSON_EACH (item, items) {
-        if (index >= first && index < first + size)
-            json_append(json_first(reply), item);
-        index++;
-    }
-    if (index > first + size) {
+
+    long long next = paging_cut(call, items, (int)least(most(first, 0), WHOLE_LIST), WHOLE_LIST);
+    cJSON *reply = json_build("{value: %p}", items);
+    if (next > 0) {
         json_set_string(reply, "nextLink",
                         text_printf("%s%s?api-version=%s&%%24skipToken=%lld", call_origin(call),
                                     text_head(call->request->target, '?'),
-                                    percent_encode(call_query(call, "api-version")), first + size));
+                                    percent_encode(call_query(call, "api-version")), next));
     }
     return call_reply(call, 200, reply);
 }
@@ -115,27 +108,26 @@ static void render_problem(struct call *call)
                   (problem->rule == NULL || text_starts(problem->rule, "aks."));
 
     if (is_aks) {
-        call->reply = json_build("{code: %s, details: null, message: %s, subcode: %s, target: %s}",
-                                 problem->code, problem->message,
-                                 text_or(json_string(problem->facts, "subcode"), ""), problem->target);
+        call->reply =
+            json_build("{code: %s, details: null, message: %s, subcode: %s, target: %s}", problem->code,
+                       problem->message, text_or(json_string(problem->facts, "subcode"), ""), problem->target);
         return;
     }
     call->reply = json_build("{error: {code: %s, message: %s}}", problem->code, problem->message);
     response_add_header(&call->response, "x-ms-failure-cause", "gateway");
     if (problem->status == 401)
-        response_add_header(&call->response, "WWW-Authenticate",
-                            text_printf("Bearer authorization_uri=\"https://login.microsoftonline.com/%s\"",
-                                        arm_directory()));
+        response_add_header(
+            &call->response, "WWW-Authenticate",
+            text_printf("Bearer authorization_uri=\"https://login.microsoftonline.com/%s\"", arm_directory()));
 }
 
 const struct service arm_service = {
     .name = "arm",
     .cloud = &azure_cloud,
-    .routes =
-        (const struct route *const[]){aks_pool_routes, aks_pool_action_routes, aks_cluster_routes,
-                                      aks_cluster_action_routes, aks_version_routes, arm_operation_routes,
-                                      aks_scale_set_routes, arm_subscription_routes, arm_group_routes,
-                                      arm_role_routes, arm_resource_routes, NULL},
+    .routes = (const struct route *const[]){aks_pool_routes, aks_pool_action_routes, aks_cluster_routes,
+                                            aks_cluster_action_routes, aks_version_routes, arm_operation_routes,
+                                            aks_scale_set_routes, arm_subscription_routes, arm_group_routes,
+                                            arm_role_routes, arm_resource_routes, NULL},
     .ignores_case = true,
     .dialect = (const struct dialect[]){{"request.malformed", 400, "InvalidRequestContent"},
                                         {"request.wrong-type", 400, "InvalidRequestContent"},

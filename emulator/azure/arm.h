@@ -55,13 +55,12 @@ NEVER_NULL const char *arm_stable_uuid(const char *purpose, const char *text);
 void arm_fill_identity(cJSON *resource, const char *key);
 
 /* Answers {"value": [...]}, in pages if a fault makes them small. */
-enum result arm_reply_list(struct call *call, const cJSON *items);
+enum result arm_reply_list(struct call *call, cJSON *items);
 
 /* Adds the headers by which a client follows the operation. `provider` is a namespace. */
 void arm_link_operation(struct call *call, const struct operation *operation, const char *provider,
                         const char *location);
 
-/* Refuses a reference to a resource of this subscription that does not exist, by `rule`, which takes the id.
- */
+/* Refuses a reference to a resource of this subscription that does not exist, by `rule`, which takes the id. */
 MUST_CHECK enum result arm_check_reference(struct call *call, const char *id, const char *rule);
 bool arm_is_missing(struct call *call, const char *id);

@@ -19,11 +19,11 @@ enum result arm_load_group(struct call *call, cJSON **group)
 
 static cJSON *save_group(struct call *call, const char *name, const cJSON *given)
 {
-    cJSON *group = json_build(
-        "{id: %s, name: %s, type: 'Microsoft.Resources/resourceGroups', location: %s, managedBy: %s, "
-        "tags: %p, properties: {provisioningState: 'Succeeded'}}",
-        text_printf("/subscriptions/%s/resourceGroups/%s", call->tenant, name), name,
-        json_string(given, "location"), json_string(given, "managedBy"), json_get(given, "tags"));
+    cJSON *group =
+        json_build("{id: %s, name: %s, type: 'Microsoft.Resources/resourceGroups', location: %s, managedBy: %s, "
+                   "tags: %p, properties: {provisioningState: 'Succeeded'}}",
+                   text_printf("/subscriptions/%s/resourceGroups/%s", call->tenant, name), name,
+                   json_string(given, "location"), json_string(given, "managedBy"), json_get(given, "tags"));
 
     document_put(call, ARM_GROUP_KIND, group_key(call, name), group);
     return group;
@@ -75,8 +75,7 @@ static enum result get_group(struct call *call)
     cJSON *group;
 
     TRY(arm_load_group(call, &group));
-    return text_equal(call->request->method, "HEAD") ? call_reply(call, 204, NULL)
-                                                     : call_reply(call, 200, group);
+    return text_equal(call->request->method, "HEAD") ? call_reply(call, 204, NULL) : call_reply(call, 200, group);
 }
 
 static enum result list_groups(struct call *call)
@@ -96,8 +95,8 @@ static enum result delete_group(struct call *call)
     const struct operation *operation = operation_start(
         call, (struct operation){random_uuid(call_random(call)), "arm.group.delete", key, key, DELETE_TIME});
     response_add_header(&call->response, "Location",
-                        text_printf("%s/subscriptions/%s/operationresults/%s?api-version=2023-07-01",
-                                    call_origin(call), percent_encode(call->tenant), operation->id));
+                        text_printf("%s/subscriptions/%s/operationresults/%s?api-version=2023-07-01", call_origin(call),
+                                    percent_encode(call->tenant), operation->id));
     response_add_header(&call->response, "Retry-After", "0");
     return call_reply(call, 202, NULL);
 }
@@ -116,10 +115,10 @@ static void add_top_level(cJSON *list, const cJSON *resources)
 {
     JSON_EACH (resource, resources) {
         if (json_has(resource, "location") && strings_split(json_string(resource, "type"), '/').count == 2) {
-            json_append(list, json_build("{id: %s, name: %s, type: %s, location: %s, tags: %p}",
-                                         json_string(resource, "id"), json_string(resource, "name"),
-                                         json_string(resource, "type"), json_string(resource, "location"),
-                                         json_get(resource, "tags")));
+            json_append(list,
+                        json_build("{id: %s, name: %s, type: %s, location: %s, tags: %p}", json_string(resource, "id"),
+                                   json_string(resource, "name"), json_string(resource, "type"),
+                                   json_string(resource, "location"), json_get(resource, "tags")));
         }
     }
 }

@@ -45,10 +45,9 @@ static enum result issue_token(struct call *call)
     const char *token = text_printf("%s.%s.%s", base64url_encode("{\"typ\":\"JWT\",\"alg\":\"none\"}"),
                                     base64url_encode(json_print(claims)), base64url_encode("drypool"));
 
-    return call_reply(
-        call, 200,
-        json_build("{token_type: 'Bearer', expires_in: %d, ext_expires_in: %d, access_token: %s}",
-                   TOKEN_SECONDS, TOKEN_SECONDS, token));
+    return call_reply(call, 200,
+                      json_build("{token_type: 'Bearer', expires_in: %d, ext_expires_in: %d, access_token: %s}",
+                                 TOKEN_SECONDS, TOKEN_SECONDS, token));
 }
 
 static enum result decode_form(struct call *call)
@@ -63,17 +62,14 @@ static enum result decode_form(struct call *call)
 
 static void render_problem(struct call *call)
 {
-    call->reply =
-        json_build("{error: %s, error_description: %s}", call->problem->code, call->problem->message);
+    call->reply = json_build("{error: %s, error_description: %s}", call->problem->code, call->problem->message);
 }
 
 #define SIGN_IN (ROUTE_PUBLIC | ROUTE_READ | ROUTE_SECRET)
 
 static const struct route routes[] = {
-    {"OpenIdConfiguration", "GET", "/{directory}/v2.0/.well-known/openid-configuration", get_configuration,
-     SIGN_IN},
-    {"OpenIdConfiguration", "GET", "/{directory}/.well-known/openid-configuration", get_configuration,
-     SIGN_IN},
+    {"OpenIdConfiguration", "GET", "/{directory}/v2.0/.well-known/openid-configuration", get_configuration, SIGN_IN},
+    {"OpenIdConfiguration", "GET", "/{directory}/.well-known/openid-configuration", get_configuration, SIGN_IN},
     {"InstanceDiscovery", "GET", "/common/discovery/instance", discover_instance, SIGN_IN},
     {"Token", "POST", "/{directory}/oauth2/v2.0/token", issue_token, SIGN_IN},
     {"Token", "POST", "/{directory}/oauth2/token", issue_token, SIGN_IN},
@@ -84,9 +80,8 @@ const struct service login_service = {
     .name = "entra",
     .cloud = &azure_cloud,
     .routes = (const struct route *const[]){routes, NULL},
-    .dialect = (const struct dialect[]){{"request.malformed", 400, "invalid_request"},
-                                        {"request.not-imitated", 501},
-                                        {0}},
+    .dialect =
+        (const struct dialect[]){{"request.malformed", 400, "invalid_request"}, {"request.not-imitated", 501}, {0}},
     .decode = decode_form,
     .render_problem = render_problem,
 };

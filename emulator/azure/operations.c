@@ -58,12 +58,11 @@ static enum result get_status(struct call *call)
     TRY(load(call, &operation));
 
     bool running = operation->state == OPERATION_RUNNING;
-    return call_reply(
-        call, 200,
-        json_build("{name: %s, status: %s, startTime: %s, endTime: %s, error: %p}", operation->id,
-                   text_or(running ? operation->shown_status : NULL, names[operation->state]),
-                   moment_format(operation->started, TIME_DIGITS),
-                   running ? NULL : moment_format(operation->ended, TIME_DIGITS), error_of(operation)));
+    return call_reply(call, 200,
+                      json_build("{name: %s, status: %s, startTime: %s, endTime: %s, error: %p}", operation->id,
+                                 text_or(running ? operation->shown_status : NULL, names[operation->state]),
+                                 moment_format(operation->started, TIME_DIGITS),
+                                 running ? NULL : moment_format(operation->ended, TIME_DIGITS), error_of(operation)));
 }
 
 static enum result get_result(struct call *call)
@@ -72,8 +71,7 @@ static enum result get_result(struct call *call)
 
     TRY(load(call, &operation));
     if (operation->state == OPERATION_RUNNING) {
-        response_add_header(&call->response, "Location",
-                            text_printf("%s%s", call_origin(call), call->request->target));
+        response_add_header(&call->response, "Location", text_printf("%s%s", call_origin(call), call->request->target));
         return call_reply(call, 202, NULL);
     }
     if (error_of(operation) != NULL)
@@ -83,8 +81,7 @@ static enum result get_result(struct call *call)
 
 const struct route arm_operation_routes[] = {
     {"OperationStatus_Get", "GET", LOCATION "/operations/{id}", get_status, ROUTE_RULES, "operation.get"},
-    {"OperationResults_Get", "GET", LOCATION "/operationresults/{id}", get_result, ROUTE_RULES,
-     "operation.get"},
+    {"OperationResults_Get", "GET", LOCATION "/operationresults/{id}", get_result, ROUTE_RULES, "operation.get"},
     {"OperationResults_Get", "GET", ARM_SUBSCRIPTION "/operationresults/{id}", get_result, ROUTE_RULES,
      "operation.get"},
     {0},

@@ -53,8 +53,7 @@ cJSON *resource_find(struct call *call, const char *id)
 bool arm_is_missing(struct call *call, const char *id)
 {
     /* Another subscription is another tenant, whose resources cannot be seen from here. */
-    return text_starts(arm_key(id), text_printf("/subscriptions/%s/", call->tenant)) &&
-           resource_find(call, id) == NULL;
+    return text_starts(arm_key(id), text_printf("/subscriptions/%s/", call->tenant)) && resource_find(call, id) == NULL;
 }
 
 enum result arm_check_reference(struct call *call, const char *id, const char *rule)

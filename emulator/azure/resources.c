@@ -1,6 +1,6 @@
 /*
- * The generic store: any resource type, at any api-version. It echoes what it is given and finishes at once.
- * What a type needs beyond that is a row of fixtures/azure/arm.json.
+ * The generic store: any resource type, at any api-version. It echoes what it is given and finishes at once. What a
+ * type needs beyond that is a row of fixtures/azure/arm.json.
  */
 #include "azure/aks/aks.h"
 #include "azure/resource_path.h"
@@ -69,8 +69,7 @@ static void recount_reservations(struct call *call, const struct resource_path *
     reservation_save(call, arm_key(path->scope), (int)least(nodes, POOL_MAX_INSTANCES));
 }
 
-static enum result check_references(struct call *call, const struct resource_path *path,
-                                    const cJSON *resource)
+static enum result check_references(struct call *call, const struct resource_path *path, const cJSON *resource)
 {
     JSON_EACH (place, json_get(path->facts, "references")) {
         const cJSON *value = json_get(resource, place->valuestring);
@@ -95,8 +94,7 @@ static enum result save_embedded(struct call *call, const struct resource_path *
         const char *name = json_string(child, "name");
 
         if (text_blank(name) || text_contains(name, "/"))
-            return reject(call, "request.wrong-type", text_printf("properties.%s[].name", children),
-                          "a name");
+            return reject(call, "request.wrong-type", text_printf("properties.%s[].name", children), "a name");
         resource_path_of_id(text_printf("%s/%s/%s", path->id, children, name), &child_path);
         TRY(save(call, &child_path, json_copy(child)));
     }
@@ -116,9 +114,8 @@ static enum result save(struct call *call, const struct resource_path *path, cJS
     TRY(check_references(call, path, resource));
     TRY(save_embedded(call, path, resource));
 
-    json_assign(resource,
-                json_build("{id: %s, name: %s, type: %s}", text_or(json_string(old, "id"), path->id),
-                           text_or(json_string(old, "name"), path->name), path->type));
+    json_assign(resource, json_build("{id: %s, name: %s, type: %s}", text_or(json_string(old, "id"), path->id),
+                                     text_or(json_string(old, "name"), path->name), path->type));
     json_set_string(resource, "properties.provisioningState", "Succeeded");
     json_fill(resource, json_expand(json_get(path->facts, "defaults"), values));
     arm_fill_identity(resource, path->key);
@@ -131,8 +128,7 @@ static enum result check_unused(struct call *call, const struct resource_path *p
 {
     const char *below = text_printf("%s/", path->key);
 
-    POOLS_EACH (pool,
-                path->facts != NULL ? pools_list(call->emulator, call->tenant, "/subscriptions/") : NULL) {
+    POOLS_EACH (pool, path->facts != NULL ? pools_list(call->emulator, call->tenant, "/subscriptions/") : NULL) {
         JSON_EACH (used, json_get(pool->details, "uses")) {
             struct resource_path used_path;
 
@@ -146,8 +142,7 @@ static enum result check_unused(struct call *call, const struct resource_path *p
     return OK;
 }
 
-/* Whether the generic store may stand in for the path. Under AKS, only what the fixture lists is mere data.
- */
+/* Whether the generic store may stand in for the path. Under AKS, only what the fixture lists is mere data. */
 static bool is_storable(const struct resource_path *path)
 {
     const char *type = text_lower(path->type);
@@ -212,10 +207,9 @@ static enum result put_resource(struct call *call)
 
     TRY(locate_one(call, &path));
 
-    /* Most providers answer a create with 201 or 200 alike, and their clients take both; a few insist on one.
-     */
-    int status = json_int(path.facts, "put_status",
-                          document_text(call, ARM_RESOURCE_KIND, path.key) != NULL ? 200 : 201);
+    /* Most providers answer a create with 201 or 200 alike, and their clients take both; a few insist on one. */
+    int status =
+        json_int(path.facts, "put_status", document_text(call, ARM_RESOURCE_KIND, path.key) != NULL ? 200 : 201);
     TRY(save(call, &path, call->body));
     return call_reply(call, status, present(call, &path, call->body));
 }
@@ -272,8 +266,7 @@ static enum result check_name(struct call *call)
     const cJSON *of_type = list_of_type(call, "", json_string(call->body, "type"));
     bool taken = json_find(of_type, "name", json_string(call->body, "name")) != NULL;
 
-    return call_reply(call, 200,
-                      json_build("{nameAvailable: %i, reason: %s}", !taken, taken ? "AlreadyExists" : NULL));
+    return call_reply(call, 200, json_build("{nameAvailable: %i, reason: %s}", !taken, taken ? "AlreadyExists" : NULL));
 }
 
 #define IN_GROUP ARM_GROUP "/providers/{rest...}"
@@ -285,8 +278,8 @@ const struct route arm_resource_routes[] = {
     {"Resources_Update", "PATCH", IN_GROUP, patch_resource},
     {"Resources_Delete", "DELETE", IN_GROUP, delete_resource},
     {"Resources_Action", "POST", IN_GROUP, act_on_resource, ROUTE_READ | ROUTE_SECRET},
-    {"Resources_CheckNameAvailability", "POST",
-     ARM_SUBSCRIPTION "/providers/{provider}/checkNameAvailability", check_name, ROUTE_READ},
+    {"Resources_CheckNameAvailability", "POST", ARM_SUBSCRIPTION "/providers/{provider}/checkNameAvailability",
+     check_name, ROUTE_READ},
     {"Resources_Get", "GET", IN_SUBSCRIPTION, get_resource},
     {"Resources_CreateOrUpdate", "PUT", IN_SUBSCRIPTION, put_resource},
     {"Resources_Update", "PATCH", IN_SUBSCRIPTION, patch_resource},

@@ -1,9 +1,13 @@
-/* Role definitions, which clients look up by name or id. Custom ones and assignments are in the generic
- * store. */
+/* Role definitions, which clients look up by name or id. Custom ones and assignments are in the generic store. */
 #include "azure/resource_path.h"
 #include "base/regex.h"
 #include "wire/fixture.h"
 
+enum {
+    NAMES_KEPT = 5000,
+};
+
+#define NAME_KIND "arm.role-name"
 #define DEFINITIONS "/providers/Microsoft.Authorization/roleDefinitions"
 
 static cJSON *built_in(const struct call *call, const char *name, const char *uuid)
@@ -11,9 +15,8 @@ static cJSON *built_in(const struct call *call, const char *name, const char *uu
     return json_build(
         "{id: %s, name: %s, type: 'Microsoft.Authorization/roleDefinitions', properties: {roleName: %s, "
         "type: 'BuiltInRole', description: '', assignableScopes: ['/'], permissions: []}}",
-        text_printf("%s%s" DEFINITIONS "/%s", *call->tenant != '\0' ? "/subscriptions/" : "", call->tenant,
-                    uuid),
-        uuid, name);
+        text_printf("%s%s" DEFINITIONS "/%s", *call->tenant != '\0' ? "/subscriptions/" : "", call->tenant, uuid), uuid,
+        name);
 }
 
 static cJSON *all_definitions(struct call *call)
@@ -44,7 +47,8 @@ enum result arm_list_role_definitions(struct call *call)
         const char *uuid = arm_stable_uuid("role", text_lower(name));
 
         store_put(call->emulator->store,
-                  (struct record){NO_TENANT, "arm.role-name", uuid, NULL, json_print(json_new_string(name))});
+                  (struct record){NO_TENANT, NAME_KIND, uuid, NULL, json_print(json_new_string(name))});
+        store_trim(call->emulator->store, NAME_KIND, NAMES_KEPT);
         json_append(definitions, built_in(call, name, uuid));
     }
     return arm_reply_list(call, definitions);
@@ -54,12 +58,11 @@ enum result arm_get_role_definition(struct call *call)
 {
     const char *uuid = text_lower(call->resource);
     const cJSON *definition = json_find(all_definitions(call), "name", uuid);
-    const char *name =
-        json_string(json_parse_own(store_get(call->emulator->store, NO_TENANT, "arm.role-name", uuid)), "");
+    const char *name = json_string(json_parse_own(store_get(call->emulator->store, NO_TENANT, NAME_KIND, uuid)), "");
 
     if (definition == NULL && name == NULL)
-        return reject(call, "arm.resource.not-found",
-                      text_printf("Microsoft.Authorization/roleDefinitions/%s", uuid), "");
+        return reject(call, "arm.resource.not-found", text_printf("Microsoft.Authorization/roleDefinitions/%s", uuid),
+                      "");
     return call_reply(call, 200, definition != NULL ? definition : built_in(call, name, uuid));
 }
 

@@ -22,8 +22,8 @@ static enum result get_subscription(struct call *call)
 
 static enum result list_directories(struct call *call)
 {
-    return arm_reply_list(call, json_build("[{id: %s, tenantId: %s}]",
-                                           text_printf("/tenants/%s", arm_directory()), arm_directory()));
+    return arm_reply_list(
+        call, json_build("[{id: %s, tenantId: %s}]", text_printf("/tenants/%s", arm_directory()), arm_directory()));
 }
 
 static enum result list_locations(struct call *call)
@@ -39,10 +39,9 @@ static enum result list_locations(struct call *call)
                                              text_printf("%s-az%s", name, zone->valuestring)));
         json_append(
             locations,
-            json_build(
-                "{id: %s, name: %s, displayName: %s, type: 'Region', metadata: {regionType: 'Physical'}, "
-                "availabilityZoneMappings: %p}",
-                text_printf("/subscriptions/%s/locations/%s", call->tenant, name), name, name, mappings));
+            json_build("{id: %s, name: %s, displayName: %s, type: 'Region', metadata: {regionType: 'Physical'}, "
+                       "availabilityZoneMappings: %p}",
+                       text_printf("/subscriptions/%s/locations/%s", call->tenant, name), name, name, mappings));
     }
     return arm_reply_list(call, locations);
 }
@@ -73,9 +72,9 @@ static enum result get_metadata(struct call *call)
     const char *version = text_or(call_query(call, "api-version"), "");
     bool named_azure = text_equal(call->request->host, "management.azure.com");
     const char *origin = call_origin(call);
-    cJSON *cloud = json_expand(fixture("azure/arm/metadata"),
-                               json_build("{origin: %s, login: %s}", origin,
-                                          named_azure ? "https://login.microsoftonline.com" : origin));
+    cJSON *cloud = json_expand(
+        fixture("azure/arm/metadata"),
+        json_build("{origin: %s, login: %s}", origin, named_azure ? "https://login.microsoftonline.com" : origin));
 
     if (text_starts(version, "2018")) {
         return call_reply(call, 200,
@@ -84,8 +83,7 @@ static enum result get_metadata(struct call *call)
                                      json_new_strings(fixture_keys("azure/regions/regions"))));
     }
     return call_reply(call, 200,
-                      text_starts(version, "2019") || text_starts(version, "2020") ? json_build("[%p]", cloud)
-                                                                                   : cloud);
+                      text_starts(version, "2019") || text_starts(version, "2020") ? json_build("[%p]", cloud) : cloud);
 }
 
 const struct route arm_subscription_routes[] = {
@@ -96,7 +94,6 @@ const struct route arm_subscription_routes[] = {
     {"Subscriptions_ListLocations", "GET", ARM_SUBSCRIPTION "/locations", list_locations},
     {"Providers_List", "GET", ARM_SUBSCRIPTION "/providers", list_providers},
     {"Providers_Get", "GET", ARM_SUBSCRIPTION "/providers/{provider}", get_provider},
-    {"Providers_Register", "POST", ARM_SUBSCRIPTION "/providers/{provider}/register", get_provider,
-     ROUTE_READ},
+    {"Providers_Register", "POST", ARM_SUBSCRIPTION "/providers/{provider}/register", get_provider, ROUTE_READ},
     {0},
 };

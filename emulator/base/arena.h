@@ -1,9 +1,9 @@
 /*
  * Memory that is released all at once.
  *
- * One thread runs everything, so there is one current arena, and all text, JSON and lists come from it. The
- * front door enters a fresh arena for each request; outside any, the permanent one is current. Whatever must
- * outlive a request goes into the store, or is copied while its owner's arena is current.
+ * One thread runs everything, so there is one current arena, and all text, JSON and lists come from it. The front door
+ * enters a fresh arena for each request; outside any, the permanent one is current. Whatever must outlive a request
+ * goes into the store, or is copied while its owner's arena is current.
  */
 #pragma once
 

@@ -18,9 +18,9 @@ static char *take_datum(gnutls_datum_t datum)
     return copy;
 }
 
-char *base64_encode(const char *text)
+char *base64_encode_bytes(const char *bytes, size_t size)
 {
-    gnutls_datum_t plain = {(unsigned char *)text, (unsigned)text_length(text)};
+    gnutls_datum_t plain = {(unsigned char *)bytes, (unsigned)size};
     gnutls_datum_t coded;
 
     if (plain.size == 0)
@@ -28,6 +28,11 @@ char *base64_encode(const char *text)
     if (gnutls_base64_encode2(&plain, &coded) < 0)
         log_fatal("out of memory");
     return take_datum(coded);
+}
+
+char *base64_encode(const char *text)
+{
+    return base64_encode_bytes(text, text_length(text));
 }
 
 char *base64url_encode(const char *text)

@@ -4,13 +4,14 @@
 #include "base/base.h"
 
 NEVER_NULL char *base64_encode(const char *text);
+NEVER_NULL char *base64_encode_bytes(const char *bytes, size_t size);
 
 /* The URL-safe alphabet without padding, as in JWTs and page tokens. */
 NEVER_NULL char *base64url_encode(const char *text);
 
 /*
- * Reads either alphabet, with or without padding and line breaks. Returns NULL if `text` is not base64. The
- * result ends in a NUL and may hold others; `size`, if not NULL, receives its true size.
+ * Reads either alphabet, with or without padding and line breaks. Returns NULL if `text` is not base64. The result ends
+ * in a NUL and may hold others; `size`, if not NULL, receives its true size.
  */
 char *base64_decode(const char *text, size_t *size);
 

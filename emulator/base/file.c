@@ -96,8 +96,7 @@ char *file_make_temporary_folder(void)
     return mkdtemp(text_printf("%s/drypool-XXXXXX", text_or(getenv("TMPDIR"), "/tmp")));
 }
 
-static int remove_entry(const char *path, UNUSED const struct stat *info, UNUSED int type,
-                        UNUSED struct FTW *walk)
+static int remove_entry(const char *path, UNUSED const struct stat *info, UNUSED int type, UNUSED struct FTW *walk)
 {
     remove(path);
     return 0;

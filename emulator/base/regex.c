@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -24,10 +25,9 @@ static size_t compile(const char *pattern)
     if (!text_equal(cache[slot].pattern, pattern)) {
         free(cache[slot].pattern);
         pcre2_code_free(cache[slot].code);
-        cache[slot].pattern = strdup(pattern);
-        cache[slot].code =
-            pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY,
-                          &cache[slot].error, &offset, NULL);
+        cache[slot].pattern = heap_copy(pattern);
+        cache[slot].code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
+                                         PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY, &cache[slot].error, &offset, NULL);
     }
     return slot;
 }

@@ -55,8 +55,7 @@ const char *option_text(const struct arguments *arguments, const char *name)
 struct strings option_list(const struct arguments *arguments, const char *name)
 {
     struct strings given = pairs_get_all(arguments->flags, name);
-    struct strings listed =
-        given.count > 0 ? (struct strings){0} : strings_split(getenv(option_variable(name)), ',');
+    struct strings listed = given.count > 0 ? (struct strings){0} : strings_split(getenv(option_variable(name)), ',');
 
     STRINGS_EACH (item, listed)
         strings_add(&given, text_or(text_trim(item), NULL));
@@ -68,8 +67,8 @@ bool option_flag(const struct arguments *arguments, const char *name)
     return !text_among(text_lower(text_or(option_text(arguments, name), "no")), "0|false|no|off");
 }
 
-enum result option_int(const struct arguments *arguments, const char *name, long long lowest,
-                       long long highest, long long *number)
+enum result option_int(const struct arguments *arguments, const char *name, long long lowest, long long highest,
+                       long long *number)
 {
     const char *text = option_text(arguments, name);
 
@@ -96,24 +95,21 @@ static int print_help(const struct command *command, const char *path)
 
     for (const struct command *const *sub = command->subcommands; sub != NULL && *sub != NULL; sub++)
         table_add(&table, "", (*sub)->name, (*sub)->summary);
-    for (const struct option *const *options = command->options; options != NULL && *options != NULL;
-         options++) {
+    for (const struct option *const *options = command->options; options != NULL && *options != NULL; options++) {
         for (const struct option *option = *options; option->name != NULL; option++) {
             table_add(&table, "", text_printf("--%s %s", option->name, text_or(option->value, "")),
                       text_printf("%s%s", option->help, option->repeatable ? "; repeatable" : ""));
         }
     }
     if (command->subcommands != NULL) {
-        printf("usage: %s COMMAND ...\n\n%s.\n\n%s\n'%s COMMAND --help' says more.%s\n", path,
-               command->summary, table_text(&table), path,
-               command == &drypool_command ? " 'drypool --version' prints the version." : "");
+        printf("usage: %s COMMAND ...\n\n%s.\n\n%s\n'%s COMMAND --help' says more.%s\n", path, command->summary,
+               table_text(&table), path, command == &drypool_command ? " 'drypool --version' prints the version." : "");
         return EXIT_SUCCESS;
     }
-    printf("usage: %s%s %s\n\n%s.\n", path, table.count > 0 ? " [options]" : "",
-           text_or(command->operands, ""), command->summary);
+    printf("usage: %s%s %s\n\n%s.\n", path, table.count > 0 ? " [options]" : "", text_or(command->operands, ""),
+           command->summary);
     if (table.count > 0)
-        printf("\n%s\nEach option has a variable too: --some-name is DRYPOOL_SOME_NAME.\n",
-               table_text(&table));
+        printf("\n%s\nEach option has a variable too: --some-name is DRYPOOL_SOME_NAME.\n", table_text(&table));
     return EXIT_SUCCESS;
 }
 
@@ -121,8 +117,7 @@ static const struct option *find_option(const struct command *command, const cha
 {
     struct strings names = {0};
 
-    for (const struct option *const *options = command->options; options != NULL && *options != NULL;
-         options++) {
+    for (const struct option *const *options = command->options; options != NULL && *options != NULL; options++) {
         for (const struct option *option = *options; option->name != NULL; option++) {
             if (text_equal(text_after(word, "--"), option->name))
                 return option;
@@ -166,10 +161,8 @@ static int run_subcommand(const struct command *command, const char *path, char 
     if (text_among(*argv, "--help|-h|help"))
         return print_help(command, path);
     if (*argv == NULL)
-        return usage_error("'%s' needs a command: %s. See '%s --help'", path, strings_join(names, ", "),
-                           path);
-    return usage_error("'%s' has no command '%s'; did you mean '%s'?", path, *argv,
-                       strings_nearest(names, *argv));
+        return usage_error("'%s' needs a command: %s. See '%s --help'", path, strings_join(names, ", "), path);
+    return usage_error("'%s' has no command '%s'; did you mean '%s'?", path, *argv, strings_nearest(names, *argv));
 }
 
 int command_run(const struct command *command, const char *path, char **argv)

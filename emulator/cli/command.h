@@ -1,6 +1,6 @@
 /*
- * Commands and their arguments. A file cli/command_NAME.c that defines `const struct command command_NAME` is
- * a command; the build lists them. Every option also has a variable: --as-of is DRYPOOL_AS_OF.
+ * Commands and their arguments. A file cli/command_NAME.c that defines `const struct command command_NAME` is a
+ * command; the build lists them. Every option also has a variable: --as-of is DRYPOOL_AS_OF.
  */
 #pragma once
 

@@ -40,23 +40,17 @@ static int answer(const struct arguments *arguments, struct entries all)
 static int run(const struct arguments *arguments)
 {
     const char *cloud = option_text(arguments, "cloud");
-    struct settings settings = {
-        .clock = "instant", .as_of = option_text(arguments, "as-of"), .journal_size = 1};
+    struct settings settings = {.clock = "instant", .as_of = option_text(arguments, "as-of"), .journal_size = 1};
     bool needs_name = arguments->command->operands[0] != '[';
-    const char *fault = NULL;
     long long day;
 
     if (arguments->operands.count > 1 || (needs_name && arguments->operands.count == 0))
-        return usage_error("catalog %s takes one name, such as a100 or a2-highgpu-1g",
-                           arguments->command->name);
+        return usage_error("catalog %s takes one name, such as a100 or a2-highgpu-1g", arguments->command->name);
     if (settings.as_of != NULL && !moment_parse_date(settings.as_of, &day))
         return usage_error("--as-of takes a date such as 2024-01-31, not '%s'", settings.as_of);
 
     /* The clouds' look-ups are asked as a server would ask them. */
-    struct store *store = store_open(NULL, &fault);
-    struct emulator *emulator = store != NULL ? emulator_new(settings, all_parts, store) : NULL;
-    if (emulator == NULL)
-        log_fatal("cannot make a state in memory: %s", text_or(fault, "out of memory"));
+    struct emulator *emulator = emulator_in_memory(settings, all_parts);
 
     int status = cloud == NULL || emulator_cloud(emulator, cloud) != NULL
                      ? answer(arguments, entries_of(emulator, cloud))

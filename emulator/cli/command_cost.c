@@ -46,8 +46,8 @@ static int run(const struct arguments *arguments)
     client_close(&client);
     if (cost == NULL)
         return output_fault(&client);
-    return output_write(NULL, option_flag(arguments, "json") ? text_printf("%s\n", json_print_pretty(cost))
-                                                             : report(cost));
+    return output_write(NULL,
+                        option_flag(arguments, "json") ? text_printf("%s\n", json_print_pretty(cost)) : report(cost));
 }
 
 const struct command command_cost = {

@@ -75,16 +75,14 @@ static struct outcome run_script(struct examination *exam, const cJSON *probe, c
     return outcome;
 }
 
-static void report_failure(struct examination *exam, const cJSON *probe, struct outcome outcome,
-                           const char *why)
+static void report_failure(struct examination *exam, const cJSON *probe, struct outcome outcome, const char *why)
 {
     if (exam->interrupted)
         return;
     exam->failed++;
     printf("FAILED  %-18s %s\n", json_string(probe, "name"),
            outcome.status == EXIT_TIMED_OUT ? text_printf("did not end within %lld s", exam->seconds) : why);
-    for (size_t i = (size_t)most((long long)outcome.lines.count - LINES_QUOTED, 0); i < outcome.lines.count;
-         i++)
+    for (size_t i = (size_t)most((long long)outcome.lines.count - LINES_QUOTED, 0); i < outcome.lines.count; i++)
         printf("        | %s\n", text_printable(text_cut(outcome.lines.items[i], 200)));
     printf("        %s\n", json_string(probe, "advice"));
 }
@@ -132,8 +130,7 @@ static void examine(struct examination *exam, const cJSON *probe)
 static enum result make_cluster(struct examination *exam)
 {
     const cJSON *order = fixture("doctor/cluster");
-    struct request *request =
-        request_new("POST", json_string(order, "url"), json_print(json_get(order, "json")));
+    struct request *request = request_new("POST", json_string(order, "url"), json_print(json_get(order, "json")));
 
     pairs_add(&request->headers, "Authorization", "Bearer doctor");
     client_send(&exam->session.client, request);
@@ -150,8 +147,7 @@ static int examine_all(struct examination *exam, const struct arguments *argumen
 {
     struct environment_plan plan = {text_printf("%s/clients", exam->session.folder.path)};
 
-    if (environment_prepare(&exam->session.client, &plan, &exam->environment) != OK ||
-        make_cluster(exam) != OK)
+    if (environment_prepare(&exam->session.client, &plan, &exam->environment) != OK || make_cluster(exam) != OK)
         return EXIT_FAILURE;
     JSON_EACH (probe, fixture("doctor/probes")) {
         bool wanted = arguments->operands.count > 0

@@ -20,8 +20,7 @@ static void print_shell(const struct environment *environment)
             printf("unset %s\n", name);
     }
     for (size_t i = 0; i < environment->set.count; i++)
-        printf("export %s=%s\n", environment->set.items[i].name,
-               text_shell_quote(environment->set.items[i].value));
+        printf("export %s=%s\n", environment->set.items[i].name, text_shell_quote(environment->set.items[i].value));
 }
 
 static void print_json(const struct environment *environment)

@@ -56,8 +56,8 @@ static int judge(const struct arguments *arguments, struct summary_counts counts
     return status;
 }
 
-static int run_child(const struct arguments *arguments, struct session *session,
-                     const struct environment_plan *plan, int signals)
+static int run_child(const struct arguments *arguments, struct session *session, const struct environment_plan *plan,
+                     int signals)
 {
     struct environment environment;
     struct summary_counts counts;
@@ -96,24 +96,20 @@ static int run_with_own_server(const struct arguments *arguments, struct environ
     return status;
 }
 
-static int run_with_running_server(const struct arguments *arguments, struct environment_plan plan,
-                                   int signals)
+static int run_with_running_server(const struct arguments *arguments, struct environment_plan plan, int signals)
 {
     struct session session = {.client = option_client(arguments)};
     const char *inherited = getenv("DRYPOOL_SETTINGS");
 
     for (const struct option *option = server_options; option->name != NULL; option++) {
         if (pairs_get(arguments->flags, option->name) != NULL && !text_equal(option->name, "token"))
-            return usage_error(
-                "--%s is a server option, but DRYPOOL_URL names a running server; unset it to start "
-                "a new one",
-                option->name);
+            return usage_error("--%s is a server option, but DRYPOOL_URL names a running server; unset it to start "
+                               "a new one",
+                               option->name);
     }
 
-    /* Settings from `drypool env` or an outer `exec` are shared, so that a kubeconfig outlasts one command.
-     */
-    bool shares_settings =
-        text_starts(inherited, "/") && file_exists(text_printf("%s/ca-bundle.pem", inherited));
+    /* Settings from `drypool env` or an outer `exec` are shared, so that a kubeconfig outlasts one command. */
+    bool shares_settings = text_starts(inherited, "/") && file_exists(text_printf("%s/ca-bundle.pem", inherited));
     if (!shares_settings && state_folder_open(NULL, &session.folder) != OK)
         return EXIT_FAILURE;
     plan.folder = shares_settings ? inherited : session.folder.path;

@@ -51,8 +51,7 @@ static int explain(const struct arguments *arguments)
     if (arguments->operands.count > 1)
         return usage_error("explain takes one rule or pattern");
     if (ids.count == 0)
-        return usage_error("there is no rule '%s'; did you mean '%s'?", pattern,
-                           strings_nearest(rule_ids(), pattern));
+        return usage_error("there is no rule '%s'; did you mean '%s'?", pattern, strings_nearest(rule_ids(), pattern));
     if (option_flag(arguments, "json"))
         fputs(as_json(ids), stdout);
     else if (option_flag(arguments, "markdown"))

@@ -79,9 +79,8 @@ static int run(const struct arguments *arguments)
 
     const cJSON *journal = client_control(&client, "GET", journal_path(arguments, "json"), NULL);
     const char *text = journal == NULL ? NULL
-                       : as_table
-                           ? tabulate(journal)
-                           : client_control_text(&client, "GET", journal_path(arguments, format), NULL);
+                       : as_table      ? tabulate(journal)
+                                       : client_control_text(&client, "GET", journal_path(arguments, format), NULL);
     client_close(&client);
     if (json_bool(journal, "dropped"))
         log_line("the journal has dropped older entries; a server with a larger --journal-size keeps more");

@@ -34,9 +34,8 @@ static const char *taints(const cJSON *node)
     struct strings found = {0};
 
     JSON_EACH (taint, json_get(node, "spec.taints"))
-        strings_add(
-            &found,
-            json_expand_text(json_has(taint, "value") ? "{key}={value}:{effect}" : "{key}:{effect}", taint));
+        strings_add(&found,
+                    json_expand_text(json_has(taint, "value") ? "{key}={value}:{effect}" : "{key}:{effect}", taint));
     return text_or(strings_join(found, ","), NULL);
 }
 

@@ -52,10 +52,7 @@ static int check(const struct arguments *arguments)
     if (arguments->operands.count == 0)
         return usage_error("name the files to check");
 
-    struct store *store = store_open(NULL, &fault);
-    struct emulator *emulator = store != NULL ? emulator_new((struct settings){0}, all_parts, store) : NULL;
-    if (emulator == NULL)
-        log_fatal("out of memory");
+    struct emulator *emulator = emulator_in_memory((struct settings){0}, all_parts);
     STRINGS_EACH (path, arguments->operands) {
         if (scenario_load(emulator, path, &fault) == OK) {
             printf("%s: fine\n", text_printable(path));
@@ -78,13 +75,10 @@ const struct command command_scenario = {
     .summary = "list, show and check scenarios",
     .subcommands =
         (const struct command *const[]){
-            &(const struct command){"list", NULL, "list the built-in scenarios", OPTION_TABLES(list_options),
-                                    list},
+            &(const struct command){"list", NULL, "list the built-in scenarios", OPTION_TABLES(list_options), list},
             &(const struct command){"show", "NAME", "print a built-in scenario as YAML", NULL, show},
-            &(const struct command){"check", "FILE...", "check scenario files without starting a server",
-                                    NULL, check},
-            &(const struct command){"schema", NULL, "print the JSON Schema of scenario files", NULL,
-                                    print_schema},
+            &(const struct command){"check", "FILE...", "check scenario files without starting a server", NULL, check},
+            &(const struct command){"schema", NULL, "print the JSON Schema of scenario files", NULL, print_schema},
             NULL,
         },
 };

@@ -75,11 +75,10 @@ static enum result check_both_ends(struct sync *sync, bool allows_strangers)
         return log_failure("%s", sync->mirror.fault);
     if (strangers.count == 0 || allows_strangers)
         return OK;
-    return log_failure(
-        "%s has %zu other node%s, such as %s, so its pods could be bound to nodes that run nothing; "
-        "pass --allow-other-nodes to go ahead",
-        sync->mirror.remote->config.server, strangers.count, strangers.count == 1 ? "" : "s",
-        strangers.items[0]);
+    return log_failure("%s has %zu other node%s, such as %s, so its pods could be bound to nodes that run nothing; "
+                       "pass --allow-other-nodes to go ahead",
+                       sync->mirror.remote->config.server, strangers.count, strangers.count == 1 ? "" : "s",
+                       strangers.items[0]);
 }
 
 static enum result mirror_until_stopped(struct sync *sync)
@@ -93,8 +92,7 @@ static enum result mirror_until_stopped(struct sync *sync)
 
     enum result result = run_until_stopped(sync);
     if (mirror_round(&sync->mirror, NULL) != OK)
-        return log_failure("nodes may be left behind, which the same command takes over again: %s",
-                           sync->mirror.fault);
+        return log_failure("nodes may be left behind, which the same command takes over again: %s", sync->mirror.fault);
     log_line("removed this sync's nodes");
     return result;
 }
@@ -117,8 +115,8 @@ static int run_sync(const struct arguments *arguments)
     remote_open(&remote, config);
     sync.mirror = (struct mirror){&remote, text_after(sync.path, "nodes?")};
 
-    bool done = check_both_ends(&sync, option_flag(arguments, "allow-other-nodes")) == OK &&
-                mirror_until_stopped(&sync) == OK;
+    bool done =
+        check_both_ends(&sync, option_flag(arguments, "allow-other-nodes")) == OK && mirror_until_stopped(&sync) == OK;
     remote_close(&remote);
     client_close(&sync.client);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -110,8 +110,7 @@ static int run(const struct arguments *arguments)
 
     if (files == NULL || configure(arguments, &runner) != OK)
         return EXIT_USAGE;
-    if (option_text(arguments, "url") == NULL &&
-        session_start(&(struct session_plan){"127.0.0.1:0"}, &session) != OK)
+    if (option_text(arguments, "url") == NULL && session_start(&(struct session_plan){"127.0.0.1:0"}, &session) != OK)
         return EXIT_FAILURE;
 
     int status = run_all(&runner, files, text_or(option_text(arguments, "only"), ""));

@@ -84,9 +84,8 @@ static enum result choose_checks(const struct arguments *arguments, struct gradi
             (day == NULL || strcmp(text_or(json_string(check.facts, "since"), ""), day) <= 0))
             checks_add(&grading->checks, check);
     }
-    return grading->checks.count > 0
-               ? OK
-               : log_failure("--cloud, --only and --suite together leave no check; see --list");
+    return grading->checks.count > 0 ? OK
+                                     : log_failure("--cloud, --only and --suite together leave no check; see --list");
 }
 
 static int list_checks(struct checks checks)
@@ -98,9 +97,8 @@ static int list_checks(struct checks checks)
         const struct check *check = &checks.items[i];
         cJSON *row = json_member(rows, check->id);
 
-        json_append(
-            json_array_at(row != NULL ? row : json_add(rows, check->id, json_copy(check->facts)), "on"),
-            json_new_string(check->cloud));
+        json_append(json_array_at(row != NULL ? row : json_add(rows, check->id, json_copy(check->facts)), "on"),
+                    json_new_string(check->cloud));
     }
     table_add(&table, "check", "level", "clouds", "claim");
     JSON_EACH (row, rows)

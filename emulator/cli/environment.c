@@ -21,8 +21,7 @@ enum {
 
 const struct option environment_options[] = {
     {"aws-profile", "NAME", "define a dummy AWS profile, for configurations that name one", true},
-    {"tf-workspace", "NAME",
-     "the Terraform workspace (default drypool, which keeps real state out of reach)"},
+    {"tf-workspace", "NAME", "the Terraform workspace (default drypool, which keeps real state out of reach)"},
     {0},
 };
 
@@ -102,8 +101,7 @@ static const char *ca_bundle(const char *ca_pem)
 static enum result write_aws_profiles(const struct environment_plan *plan, const cJSON *values)
 {
     const char *settings = json_expand_text("region = {region}\n", values);
-    const char *keys =
-        json_expand_text("aws_access_key_id = {account}\naws_secret_access_key = {secret}\n", values);
+    const char *keys = json_expand_text("aws_access_key_id = {account}\naws_secret_access_key = {secret}\n", values);
     struct buffer config = {0};
     struct buffer credentials = {0};
 
@@ -119,8 +117,7 @@ static enum result write_aws_profiles(const struct environment_plan *plan, const
     return write_setting(plan->folder, "aws/credentials", credentials.data);
 }
 
-static enum result write_settings(const struct environment_plan *plan, const cJSON *values,
-                                  const char *ca_pem)
+static enum result write_settings(const struct environment_plan *plan, const cJSON *values, const char *ca_pem)
 {
     JSON_EACH (name, fixture("environment/folders")) {
         const char *path = text_printf("%s/%s", plan->folder, name->valuestring);
@@ -137,8 +134,7 @@ static enum result write_settings(const struct environment_plan *plan, const cJS
 static cJSON *template_values(const char *url, const struct environment_plan *plan)
 {
     const char *region = text_or(getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION"));
-    const char *no_proxy =
-        text_printf("%s,%s", text_or(getenv("NO_PROXY"), ""), text_or(getenv("no_proxy"), ""));
+    const char *no_proxy = text_printf("%s,%s", text_or(getenv("NO_PROXY"), ""), text_or(getenv("no_proxy"), ""));
     struct strings path = strings_split(text_or(getenv("PATH"), "/usr/bin:/bin"), ':');
     cJSON *values = json_copy(fixture("environment/identity"));
 
@@ -147,12 +143,11 @@ static cJSON *template_values(const char *url, const struct environment_plan *pl
     if (!regex_matches(region, "^[-a-z0-9]+$"))
         region = json_string(fixture("environment/default_aws_region"), "");
     json_assign(values, plan->identity);
-    json_assign(
-        values,
-        json_build("{url: %s, settings: %s, bundle: %s, no_proxy: %s, path: %s, region: %s, workspace: %s}",
-                   url, plan->folder, text_printf("%s/ca-bundle.pem", plan->folder),
-                   environment_no_proxy(no_proxy, request_new("GET", url, NULL)->host),
-                   strings_join(path, ":"), region, text_or(plan->tf_workspace, "drypool")));
+    json_assign(values,
+                json_build("{url: %s, settings: %s, bundle: %s, no_proxy: %s, path: %s, region: %s, workspace: %s}",
+                           url, plan->folder, text_printf("%s/ca-bundle.pem", plan->folder),
+                           environment_no_proxy(no_proxy, request_new("GET", url, NULL)->host), strings_join(path, ":"),
+                           region, text_or(plan->tf_workspace, "drypool")));
     return values;
 }
 

@@ -1,5 +1,6 @@
-/* The environment that points every client at drypool and keeps real credentials away. See
- * fixtures/environment.json. */
+/*
+ * The environment that points every client at drypool and keeps real credentials away. See fixtures/environment.json.
+ */
 #pragma once
 
 #include "cli/command.h"
@@ -7,9 +8,8 @@
 extern const struct option environment_options[];
 
 struct environment_plan {
-    const char *folder; /* Absolute; the private settings files go here. */
-    const cJSON
-        *identity; /* Overrides for the fixture's, such as {"account": ...}, to act as another tenant. */
+    const char *folder;       /* Absolute; the private settings files go here. */
+    const cJSON *identity;    /* Overrides for the fixture's, such as {"account": ...}, to act as another tenant. */
     const char *tf_workspace; /* NULL for "drypool". */
     struct strings aws_profiles;
 };

@@ -18,8 +18,7 @@ static const char *answer_of(const cJSON *rule)
     if (json_is(rule, "kind", "warning"))
         return "accepted, with a warning";
     if (json_is(rule, "kind", "failure"))
-        return text_trim(
-            text_printf("accepted, then the operation fails %s%s", *code != '\0' ? "with " : "", code));
+        return text_trim(text_printf("accepted, then the operation fails %s%s", *code != '\0' ? "with " : "", code));
     return text_trim(text_printf("%d %s", json_int(rule, "status", 400), code));
 }
 
@@ -36,8 +35,8 @@ const char *rule_explanation(const char *id)
     table_add(&table, "Condition:", json_string(rule, "condition"));
     table_add(&table, "Answer:", answer_of(rule));
     table_add(&table, "Message:", json_string(rule, "message"));
-    table_add(&table, "Wording:",
-              json_is(rule, "wording", "cloud") ? "the cloud's own" : "drypool's own, not the cloud's");
+    table_add(&table,
+              "Wording:", json_is(rule, "wording", "cloud") ? "the cloud's own" : "drypool's own, not the cloud's");
     table_add(&table, "Evidence:", evidence_of(rule));
     if (json_has(rule, "since"))
         table_add(&table, "Since:", json_string(rule, "since"));
@@ -49,8 +48,7 @@ const char *rule_explanation(const char *id)
 
 static const char *cell(const char *text)
 {
-    return text_replace(text_replace(text_replace(text_printable(text), "|", "\\|"), "<", "&lt;"), "*",
-                        "\\*");
+    return text_replace(text_replace(text_replace(text_printable(text), "|", "\\|"), "<", "&lt;"), "*", "\\*");
 }
 
 const char *rule_reference(struct strings ids)
@@ -70,9 +68,8 @@ const char *rule_reference(struct strings ids)
                 group);
         }
         buffer_printf(&out, "| `%s`%s | %s | %s: %s | %s | %s |\n", id,
-                      json_is(rule, "kind", "structural") ? " (structural)" : "",
-                      cell(json_string(rule, "condition")), cell(answer_of(rule)),
-                      cell(json_string(rule, "message")), json_string(rule, "wording"),
+                      json_is(rule, "kind", "structural") ? " (structural)" : "", cell(json_string(rule, "condition")),
+                      cell(answer_of(rule)), cell(json_string(rule, "message")), json_string(rule, "wording"),
                       cell(evidence_of(rule)));
     }
     return buffer_text(&out);

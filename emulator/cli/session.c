@@ -20,8 +20,7 @@
 #include "scenario/scenario.h"
 
 const struct option server_options[] = {
-    {"listen", "ADDRESS:PORT",
-     "where to listen; port 0 picks a free one (serve: 127.0.0.1:4680; exec: a free port)"},
+    {"listen", "ADDRESS:PORT", "where to listen; port 0 picks a free one (serve: 127.0.0.1:4680; exec: a free port)"},
     {"state", "DIR", "the folder for state, CA and client settings (default " DEFAULT_STATE_FOLDER ")"},
     {"ephemeral", NULL, "keep the state in memory and leave nothing behind"},
     {"hostname", "NAME", "a further name that the server is reached by", true},
@@ -49,10 +48,8 @@ static enum result check_allowed(const char *pattern)
         structural = true;
     }
     if (structural)
-        return log_failure("--allow %s: this cannot be switched off, as the request could not be served",
-                           pattern);
-    return log_failure("--allow %s matches no rule; did you mean %s?", pattern,
-                       strings_nearest(ids, pattern));
+        return log_failure("--allow %s: this cannot be switched off, as the request could not be served", pattern);
+    return log_failure("--allow %s matches no rule; did you mean %s?", pattern, strings_nearest(ids, pattern));
 }
 
 static enum result read_settings(const struct arguments *arguments, struct settings *settings)
@@ -69,8 +66,7 @@ static enum result read_settings(const struct arguments *arguments, struct setti
         .token = option_text(arguments, "token"),
     };
     if (!clock_is_mode(settings->clock))
-        return log_failure("--clock takes instant, manual, real or a speed-up such as 60x, not '%s'",
-                           settings->clock);
+        return log_failure("--clock takes instant, manual, real or a speed-up such as 60x, not '%s'", settings->clock);
     if (settings->as_of != NULL && !moment_parse_date(settings->as_of, &day))
         return log_failure("--as-of takes a date such as 2024-05-01, not '%s'", settings->as_of);
     STRINGS_EACH (pattern, settings->allowed)
@@ -86,8 +82,7 @@ static enum result read_settings(const struct arguments *arguments, struct setti
     return OK;
 }
 
-enum result session_plan(const struct arguments *arguments, const char *default_listen,
-                         struct session_plan *plan)
+enum result session_plan(const struct arguments *arguments, const char *default_listen, struct session_plan *plan)
 {
     bool state_flag = pairs_get(arguments->flags, "state") != NULL;
 
@@ -124,8 +119,8 @@ static const char *folder_token(const struct state_folder *folder)
     const char *token = text_trim(file_read(path, NULL));
 
     if (text_blank(token)) {
-        token = text_printf("%016llx%016llx", (unsigned long long)random_entropy(),
-                            (unsigned long long)random_entropy());
+        token =
+            text_printf("%016llx%016llx", (unsigned long long)random_entropy(), (unsigned long long)random_entropy());
         if (file_write(path, token, 0600) != OK)
             log_line("cannot write %s", path);
     }
@@ -187,8 +182,7 @@ enum result session_start(const struct session_plan *plan, struct session *sessi
     /* The port first: if it is busy, the folder is not touched. */
     *session = (struct session){0};
     TRY(listener_open(plan->listen, &listener));
-    if (state_folder_open(plan->state, &session->folder) == OK &&
-        open_emulator(plan, &listener, session) == OK)
+    if (state_folder_open(plan->state, &session->folder) == OK && open_emulator(plan, &listener, session) == OK)
         session->server = server_start(listener.fd, session->emulator, session->authority);
     else
         close(listener.fd);

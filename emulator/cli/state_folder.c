@@ -50,15 +50,13 @@ enum result state_folder_open(const char *path, struct state_folder *folder)
         return FAILED;
 
     /* The lock is on the folder itself: it needs no file, and dies with the process. */
-    *folder =
-        (struct state_folder){absolute, path == NULL, open(absolute, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    *folder = (struct state_folder){absolute, path == NULL, open(absolute, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
         return OK;
     if (errno == EWOULDBLOCK)
-        return log_failure(
-            "the state folder %s is in use by another drypool; use --state DIR or --ephemeral, or "
-            "set DRYPOOL_URL to share that server",
-            chosen);
+        return log_failure("the state folder %s is in use by another drypool; use --state DIR or --ephemeral, or "
+                           "set DRYPOOL_URL to share that server",
+                           chosen);
     return log_failure("cannot lock the state folder %s: %s", chosen, strerror(errno));
 }
 

@@ -11,8 +11,7 @@ struct state_folder {
     int lock;
 };
 
-/* Makes the folder if need be, and returns its absolute path. NULL, after a line on stderr, if it is
- * unusable. */
+/* Makes the folder if need be, and returns its absolute path. NULL, after a line on stderr, if it is unusable. */
 const char *state_folder_prepare(const char *path);
 
 /* Prepares the folder and locks it against other servers. With NULL it is temporary, and goes on closing. */

@@ -70,8 +70,7 @@ static void print_cost(const cJSON *cost, const cJSON *before)
         return;
     log_line("estimated cost on the real cloud: $%.2f%s%s", spent > 0 ? spent : 0,
              rate > 0 ? text_printf(", and $%.2f an hour for what is still running", rate) : "",
-             unpriced.count > 0 ? text_printf(" (no price is known for %s)", strings_join(unpriced, ", "))
-                                : "");
+             unpriced.count > 0 ? text_printf(" (no price is known for %s)", strings_join(unpriced, ", ")) : "");
 }
 
 static void print_rules(const char *heading, const cJSON *events, bool say_how_to_allow)
@@ -80,10 +79,8 @@ static void print_rules(const char *heading, const cJSON *events, bool say_how_t
         const char *rule = json_string(event, "rule");
         bool allowable = say_how_to_allow && !json_is(rule_find(rule), "kind", "structural");
 
-        log_line("%s %s: %s%s", heading, rule,
-                 text_cut(text_or(json_string(event, "message"), ""), LONGEST_MESSAGE),
-                 allowable ? text_printf(" [why: drypool explain %s; to accept it: --allow %s]", rule, rule)
-                           : "");
+        log_line("%s %s: %s%s", heading, rule, text_cut(text_or(json_string(event, "message"), ""), LONGEST_MESSAGE),
+                 allowable ? text_printf(" [why: drypool explain %s; to accept it: --allow %s]", rule, rule) : "");
     }
 }
 
@@ -138,8 +135,7 @@ enum result summary_print(struct client *client, const cJSON *before, struct sum
     print_rules("failed by", json_get(summary, "failures"), true);
     print_rules("warning", json_get(summary, "warnings"), false);
     print_not_imitated(json_get(summary, "not_imitated"));
-    print_idle_faults(json_get(client_control(client, "GET", "faults", NULL), "faults"),
-                      json_get(before, "faults"));
+    print_idle_faults(json_get(client_control(client, "GET", "faults", NULL), "faults"), json_get(before, "faults"));
     if (json_bool(summary, "incomplete"))
         log_line("there was more than this summary can keep; the earliest lines are missing");
     return OK;

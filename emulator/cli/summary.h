@@ -12,5 +12,4 @@ struct summary_counts {
 NEVER_NULL const cJSON *summary_begin(struct client *client);
 
 /* Prints to stderr; nothing if nothing happened. FAILED if the server does not answer. */
-MUST_CHECK enum result summary_print(struct client *client, const cJSON *before,
-                                     struct summary_counts *counts);
+MUST_CHECK enum result summary_print(struct client *client, const cJSON *before, struct summary_counts *counts);

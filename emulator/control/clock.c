@@ -9,9 +9,8 @@ static enum result get_clock(struct call *call)
     const char *tenant = control_tenant(call);
     const struct clock *clock = clock_of(call_new(call->emulator, NULL, tenant));
 
-    return call_reply(
-        call, 200,
-        json_build("{tenant: %s, mode: %s, now: %s}", tenant, clock->mode, moment_format(clock->now, 3)));
+    return call_reply(call, 200,
+                      json_build("{tenant: %s, mode: %s, now: %s}", tenant, clock->mode, moment_format(clock->now, 3)));
 }
 
 static enum result put_clock(struct call *call)
@@ -20,8 +19,7 @@ static enum result put_clock(struct call *call)
 
     TRY(control_check_members(call, "mode|tenant"));
     if (!clock_is_mode(mode))
-        return reject(call, "control.invalid",
-                      "'mode' must be instant, manual, real, or a speed-up such as 60x.");
+        return reject(call, "control.invalid", "'mode' must be instant, manual, real, or a speed-up such as 60x.");
     clock_set_mode(call->emulator, control_tenant(call), mode);
     dispatch_settle_all(call->emulator);
     return get_clock(call);
@@ -36,8 +34,7 @@ static enum result advance_clock(struct call *call)
 
     TRY(control_check_members(call, "seconds|by|tenant"));
     if (!moment_parse_span(span_text, &span))
-        return reject(call, "control.invalid",
-                      "Give up to ten years as {\"seconds\": 90} or {\"by\": \"15m\"}.");
+        return reject(call, "control.invalid", "Give up to ten years as {\"seconds\": 90} or {\"by\": \"15m\"}.");
     clock_advance(call->emulator, control_tenant(call), span);
     dispatch_settle_all(call->emulator);
     return get_clock(call);

@@ -30,8 +30,8 @@ enum result control_check_members(struct call *call, const char *known)
 
 static bool has_token(const struct call *call, const char *token)
 {
-    const char *given = text_or(call_header(call, "X-Drypool-Token"),
-                                text_after(call_header(call, "Authorization"), "Bearer "));
+    const char *given =
+        text_or(call_header(call, "X-Drypool-Token"), text_after(call_header(call, "Authorization"), "Bearer "));
 
     return text_length(given) == strlen(token) && gnutls_memcmp(given, token, strlen(token)) == 0;
 }
@@ -44,8 +44,7 @@ static enum result admit(struct call *call)
     /* A web page can point a name of its own at 127.0.0.1, and is then of the same origin. */
     if (emulator->loopback && !emulator_is_own_host(emulator, call->request->host))
         return reject(call, "control.foreign-host", call->request->host);
-    if (token != NULL && !(call->route != NULL && (call->route->flags & ROUTE_PUBLIC)) &&
-        !has_token(call, token))
+    if (token != NULL && !(call->route != NULL && (call->route->flags & ROUTE_PUBLIC)) && !has_token(call, token))
         return reject(call, "control.token");
     if (call->route == NULL)
         return reject(call, "control.unknown-route", call->request->method, request_path(call->request));
@@ -69,11 +68,10 @@ static void encode(struct call *call)
 
 static const struct service control_service = {
     .name = "control",
-    .routes =
-        (const struct route *const[]){control_server_routes, control_clock_routes, control_journal_routes,
-                                      control_pool_routes, control_node_routes, control_cost_routes,
-                                      control_fault_routes, control_scenario_routes, control_quota_routes,
-                                      control_snapshot_routes, control_dashboard_routes, NULL},
+    .routes = (const struct route *const[]){control_server_routes, control_clock_routes, control_journal_routes,
+                                            control_pool_routes, control_node_routes, control_cost_routes,
+                                            control_fault_routes, control_scenario_routes, control_quota_routes,
+                                            control_snapshot_routes, control_dashboard_routes, NULL},
     .unlisted = true,
     .admit = admit,
     .decode = decode,

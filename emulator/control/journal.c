@@ -24,8 +24,8 @@ static bool covers_rule(const struct call *call, const cJSON *entry)
 
 static bool is_problem(const cJSON *entry)
 {
-    return (json_int(entry, "status", 0) >= 400 && !json_bool(entry, "routine")) ||
-           json_has(entry, "warnings") || json_has(entry, "fault") || json_is(entry, "outcome", "failed");
+    return (json_int(entry, "status", 0) >= 400 && !json_bool(entry, "routine")) || json_has(entry, "warnings") ||
+           json_has(entry, "fault") || json_is(entry, "outcome", "failed");
 }
 
 static bool is_wanted(const struct call *call, const cJSON *entry)
@@ -103,9 +103,8 @@ static enum result get_journal(struct call *call)
         return call_reply_text(call, 200, JSON_TYPE, text_printf("%s\n", json_print_pretty(cases)));
     }
     return call_reply(call, 200,
-                      json_build("{entries: %p, last_seq: %lld, dropped: %i}",
-                                 as_array(texts, cJSON_CreateRaw), journal_last_seq(journal),
-                                 journal_dropped_through(journal) > since));
+                      json_build("{entries: %p, last_seq: %lld, dropped: %i}", as_array(texts, cJSON_CreateRaw),
+                                 journal_last_seq(journal), journal_dropped_through(journal) > since));
 }
 
 const struct route control_journal_routes[] = {

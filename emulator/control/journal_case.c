@@ -38,26 +38,22 @@ static const struct habit *habit_of(const cJSON *entry)
 /* The journal does not hold what made these requests fail, or their whole body. */
 static bool can_repeat(const cJSON *entry)
 {
-    bool injected =
-        json_has(entry, "fault") && json_int(entry, "status", 0) >= 400 && !json_has(entry, "rule");
+    bool injected = json_has(entry, "fault") && json_int(entry, "status", 0) >= 400 && !json_has(entry, "rule");
 
     return !injected && !text_contains(json_string(entry, "fault"), "drop-before") &&
            json_string(entry, "body") == NULL && json_string(entry, "form") == NULL &&
-           !text_among(json_string(entry, "rule"),
-                       "request.malformed|request.too-large|request.unauthenticated");
+           !text_among(json_string(entry, "rule"), "request.malformed|request.too-large|request.unauthenticated");
 }
 
 /* Polls only pass time. The last is kept if its operation's id can be saved from an answer's body. */
 static bool is_idle_poll(const struct replay *replay, const cJSON *entry)
 {
-    if (json_is(entry, "intent", "operation.get") &&
-        !id_trail_knows(&replay->ids, json_string(entry, "resource")))
+    if (json_is(entry, "intent", "operation.get") && !id_trail_knows(&replay->ids, json_string(entry, "resource")))
         return true;
     return json_has(entry, "pending") && !json_has(entry, "rule");
 }
 
-/* The tenant counts only as a whole piece of a path, an ARN or an address, lest a short name match anywhere.
- */
+/* The tenant counts only as a whole piece of a path, an ARN or an address, lest a short name match anywhere. */
 static void freshen_tenant(const struct replay *replay, cJSON *value)
 {
     static const char *const frames[][2] = {{"/", "/"}, {":", ":"}, {"%3A", "%3A"}, {"@", "."}};
@@ -69,9 +65,8 @@ static void freshen_tenant(const struct replay *replay, cJSON *value)
         if (!text_contains(text, replay->tenant))
             continue;
         for (size_t i = 0; i < COUNT(frames); i++)
-            text =
-                text_replace(text, text_printf("%s%s%s", frames[i][0], replay->tenant, frames[i][1]),
-                             text_printf("%s%s%s", frames[i][0], replay->habit->fresh_tenant, frames[i][1]));
+            text = text_replace(text, text_printf("%s%s%s", frames[i][0], replay->tenant, frames[i][1]),
+                                text_printf("%s%s%s", frames[i][0], replay->habit->fresh_tenant, frames[i][1]));
         json_replace(value, item, json_new_string(text));
     }
 }
@@ -94,10 +89,9 @@ static cJSON *make_step(struct replay *replay, const cJSON *entry)
     if (emulator_cloud_of_host(replay->emulator, host) == NULL)
         host = json_expand_text(replay->habit->host, entry);
 
-    cJSON *step =
-        json_build("{method: %s, url: %s, headers: %p, %s: %p}", json_string(entry, "method"),
-                   text_printf("https://%s%s", host, json_string(entry, "path")), json_get(entry, "headers"),
-                   is_form ? "form" : "json", json_get(entry, is_form ? "form" : "body"));
+    cJSON *step = json_build("{method: %s, url: %s, headers: %p, %s: %p}", json_string(entry, "method"),
+                             text_printf("https://%s%s", host, json_string(entry, "path")), json_get(entry, "headers"),
+                             is_form ? "form" : "json", json_get(entry, is_form ? "form" : "body"));
     drop_secrets(step);
     freshen_tenant(replay, step);
     id_trail_follow(&replay->ids, step);
@@ -143,22 +137,19 @@ static void add_operation_end(struct replay *replay, const cJSON *entry)
 
     /* Any control read settles what is due. */
     if (json_has(entry, "rule"))
-        json_append(replay->steps,
-                    json_build("{method: 'GET', url: '/_drypool/pools', expect: {failure: %s}}",
-                               json_string(entry, "rule")));
+        json_append(replay->steps, json_build("{method: 'GET', url: '/_drypool/pools', expect: {failure: %s}}",
+                                              json_string(entry, "rule")));
 }
 
-static struct replay *start_replay(const struct emulator *emulator, const cJSON *entry, cJSON *cases,
-                                   int number)
+static struct replay *start_replay(const struct emulator *emulator, const cJSON *entry, cJSON *cases, int number)
 {
     struct replay *replay = NEW(struct replay);
     const char *tenant = json_string(entry, "tenant");
     cJSON *recorded = json_append(
-        cases,
-        json_build("{name: %s, claim: %s, evidence: {kind: 'inferred', date: %s}, steps: []}",
-                   text_printf("%s-journal-%d", json_string(entry, "cloud"), number),
-                   text_printf("drypool %s answered these requests of %s so.", DRYPOOL_VERSION, tenant),
-                   text_cut(json_string(entry, "time"), 7)));
+        cases, json_build("{name: %s, claim: %s, evidence: {kind: 'inferred', date: %s}, steps: []}",
+                          text_printf("%s-journal-%d", json_string(entry, "cloud"), number),
+                          text_printf("drypool %s answered these requests of %s so.", DRYPOOL_VERSION, tenant),
+                          text_cut(json_string(entry, "time"), 7)));
 
     *replay = (struct replay){emulator, habit_of(entry), tenant, json_get(recorded, "steps")};
     return replay;

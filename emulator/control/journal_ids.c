@@ -85,8 +85,7 @@ static void learn(struct id_trail *trail, cJSON *step, const cJSON *value, const
 
         struct origin *origin = NEW(struct origin);
         origin->step = step;
-        origin->source =
-            path != NULL ? text_printf("json:%s", inner) : text_printf("regex:(?i)<%s>([^<]+)<", key);
+        origin->source = path != NULL ? text_printf("json:%s", inner) : text_printf("regex:(?i)<%s>([^<]+)<", key);
         map_put(&trail->words, text, origin);
     }
 }

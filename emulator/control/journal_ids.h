@@ -1,6 +1,6 @@
 /*
- * Follows the ids that the server made up, from the answer that first held one to the requests that use it,
- * so that a replay can save each and fill it in. Private to journal_case.c.
+ * Follows the ids that the server made up, from the answer that first held one to the requests that use it, so that a
+ * replay can save each and fill it in. Private to journal_case.c.
  */
 #pragma once
 

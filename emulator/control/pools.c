@@ -8,10 +8,8 @@
 
 static bool is_wanted(const struct call *call, const struct pool *pool)
 {
-    return control_query_covers(call, "cloud", pool->cloud) &&
-           control_query_covers(call, "cluster", pool->cluster) &&
-           control_query_covers(call, "name", pool->name) &&
-           control_query_covers(call, "machine", pool->machine) &&
+    return control_query_covers(call, "cloud", pool->cloud) && control_query_covers(call, "cluster", pool->cluster) &&
+           control_query_covers(call, "name", pool->name) && control_query_covers(call, "machine", pool->machine) &&
            control_query_covers(call, "state", pool->state);
 }
 
@@ -22,8 +20,7 @@ static cJSON *show(const struct pool *pool)
 
     if (catalog_mig_profile(pool->accelerator.mig, pool->mig_profile, &profile))
         json_add(json, "mig_slices",
-                 json_build("{gpu: %d, instance: %d}",
-                            catalog_mig_geometry(pool->accelerator.mig).compute_slices,
+                 json_build("{gpu: %d, instance: %d}", catalog_mig_geometry(pool->accelerator.mig).compute_slices,
                             profile.compute_slices));
     return json;
 }
@@ -50,8 +47,7 @@ static enum result find_pool(struct call *call, struct pool **pool, struct call 
     const char *id = json_string(call->body, "id");
 
     if (tenant == NULL || id == NULL)
-        return reject(call, "control.invalid",
-                      "Name the pool by its 'tenant' and 'id', as GET pools shows them.");
+        return reject(call, "control.invalid", "Name the pool by its 'tenant' and 'id', as GET pools shows them.");
     *owner = call_new(call->emulator, NULL, tenant);
     *pool = pool_find(*owner, id);
     (*owner)->cloud = *pool != NULL ? emulator_cloud(call->emulator, (*pool)->cloud) : NULL;

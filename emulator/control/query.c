@@ -9,8 +9,8 @@ enum result control_query_check(struct call *call, const char *known)
 
         if (!text_among(name, known))
             return reject(call, "control.invalid",
-                          text_printf("The parameter '%s' is unknown; did you mean '%s'?",
-                                      text_cut(name, 100), strings_nearest(strings_split(known, '|'), name)));
+                          text_printf("The parameter '%s' is unknown; did you mean '%s'?", text_cut(name, 100),
+                                      strings_nearest(strings_split(known, '|'), name)));
     }
     return OK;
 }

@@ -3,8 +3,7 @@
 
 #include "core/call.h"
 
-/* Refuses a parameter that is not among the `|`-separated `known`: a mistyped filter would match everything.
- */
+/* Refuses a parameter that is not among the `|`-separated `known`: a mistyped filter would match everything. */
 MUST_CHECK enum result control_query_check(struct call *call, const char *known);
 
 /* Reads a whole number from 0 up. `*number` stays as it is if the parameter is absent. */

@@ -11,8 +11,8 @@ static cJSON *new_usage(struct emulator *emulator, const struct pool *pool, cons
 {
     struct call *owner = call_new(emulator, emulator_cloud(emulator, pool->cloud), pool->tenant);
     double limit = quota_limit(owner, pool->region, quota->string, json_bool(quota, "accelerators"));
-    cJSON *row = json_build("{cloud: %s, tenant: %s, region: %s, name: %s, used: 0}", pool->cloud,
-                            pool->tenant, pool->region, quota->string);
+    cJSON *row = json_build("{cloud: %s, tenant: %s, region: %s, name: %s, used: 0}", pool->cloud, pool->tenant,
+                            pool->region, quota->string);
 
     if (!isnan(limit))
         json_set_number(row, "limit", limit);
@@ -26,8 +26,7 @@ static cJSON *usage_of(struct emulator *emulator, const char *tenant)
 
     POOLS_EACH (pool, pools_list(emulator, tenant, "")) {
         JSON_EACH (quota, pool->quota) {
-            const char *key =
-                text_printf("%s\n%s\n%s\n%s", pool->cloud, pool->tenant, pool->region, quota->string);
+            const char *key = text_printf("%s\n%s\n%s\n%s", pool->cloud, pool->tenant, pool->region, quota->string);
             cJSON *row = map_get(&rows, key);
 
             if (row == NULL) {
@@ -51,8 +50,7 @@ static enum result list_quotas(struct call *call)
         if (tenant == NULL || condition_covers(entry, "tenant", tenant))
             json_append(quotas, entry);
     }
-    return call_reply(call, 200,
-                      json_build("{quotas: %p, usage: %p}", quotas, usage_of(call->emulator, tenant)));
+    return call_reply(call, 200, json_build("{quotas: %p, usage: %p}", quotas, usage_of(call->emulator, tenant)));
 }
 
 static cJSON *scope_of(const cJSON *entry)

@@ -18,8 +18,8 @@ static enum result get_schema(struct call *call)
 static enum result add_scenario(struct call *call)
 {
     const char *cause = NULL;
-    cJSON *ids = scenario_add_text(call->emulator, call->request->body, call->request->body_size,
-                                   control_tenant(call), &cause);
+    cJSON *ids =
+        scenario_add_text(call->emulator, call->request->body, call->request->body_size, control_tenant(call), &cause);
 
     if (ids == NULL)
         return reject(call, "control.invalid", cause);

@@ -29,10 +29,8 @@ static enum result put_snapshot(struct call *call)
 {
     const char *text = text_or(text_after(call->request->body, "\xEF\xBB\xBF"), call->request->body);
     const char *fault = NULL;
-    const cJSON *snapshot =
-        json_parse(text, call->request->body_size - (size_t)(text - call->request->body), &fault);
-    const char *objection =
-        snapshot != NULL ? snapshot_objection(snapshot) : text_printf("is not JSON (%s)", fault);
+    const cJSON *snapshot = json_parse(text, call->request->body_size - (size_t)(text - call->request->body), &fault);
+    const char *objection = snapshot != NULL ? snapshot_objection(snapshot) : text_printf("is not JSON (%s)", fault);
 
     TRY(refuse_query(call));
     if (objection != NULL)

@@ -55,8 +55,7 @@ enum result call_decode_json(struct call *call)
 {
     const struct request *request = call->request;
     const char *fault = "a value that is not an object";
-    cJSON *body =
-        request->body_size > 0 ? json_parse(request->body, request->body_size, &fault) : json_new_object();
+    cJSON *body = request->body_size > 0 ? json_parse(request->body, request->body_size, &fault) : json_new_object();
 
     /* Some clients send `null` where an action takes no body. */
     call->body = cJSON_IsNull(body) ? json_new_object() : body;

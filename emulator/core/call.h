@@ -35,12 +35,12 @@ struct call {
     cJSON *warnings; /* [{rule, message}] */
 
     /* For faults and the journal. A handler may correct the first two, and should before it can refuse. */
-    const char *intent;   /* At first the route's. */
-    const char *resource; /* The name of what is acted on; at first the path's last parameter. */
-    const char
-        *subject; /* A read sets this to the id of the operation, pool or cluster: it counts as a poll. */
-    cJSON *notes; /* Further members of the journal's entry. */
-    struct clock *clock; /* Private to core/clock.c. */
+    const char *intent;    /* At first the route's. */
+    const char *resource;  /* The name of what is acted on; at first the path's last parameter. */
+    const char *subject;   /* A read sets this to the id of the operation, pool or cluster: it counts as a poll. */
+    cJSON *notes;          /* Further members of the journal's entry. */
+    struct clock *clock;   /* Private to core/clock.c. */
+    struct charge *charge; /* Private to core/pool.c. */
 };
 
 /* A call without a request, for work on a tenant's behalf inside the current transaction. */
@@ -73,8 +73,8 @@ enum result call_reply_text(struct call *call, int status, const char *content_t
 #define JSON_TYPE "application/json; charset=utf-8"
 
 /*
- * The tenant's documents. A kind starts with its owner's name ("aks.cluster"). Ids are hierarchical, so that
- * a prefix lists or removes a parent's children. Both are stored, so their spelling never changes.
+ * The tenant's documents. A kind starts with its owner's name ("aks.cluster"). Ids are hierarchical, so that a prefix
+ * lists or removes a parent's children. Both are stored, so their spelling never changes.
  */
 cJSON *document_get(struct call *call, const char *kind, const char *id);
 const char *document_text(struct call *call, const char *kind, const char *id);

@@ -40,8 +40,7 @@ static struct pool *neighbours(struct call *call, const struct pool *current)
     }
     for (struct pool *pool = pools_list(call->emulator, call->tenant, ""), *next; pool != NULL; pool = next) {
         next = pool->next;
-        if (text_equal(pool->cloud, call->cloud->name) &&
-            (current == NULL || !text_equal(pool->id, current->id))) {
+        if (text_equal(pool->cloud, call->cloud->name) && (current == NULL || !text_equal(pool->id, current->id))) {
             pool->next = list;
             list = pool;
         }
@@ -93,22 +92,19 @@ static void restrict_by_quota(struct call *call, const struct pool *pool, struct
 
 static bool stock_covers(const cJSON *entry, const struct pool *pool)
 {
-    return condition_covers(entry, "machine", pool->machine) &&
-           condition_covers(entry, "region", pool->region) &&
+    return condition_covers(entry, "machine", pool->machine) && condition_covers(entry, "region", pool->region) &&
            condition_covers(entry, "capacity_type", pool->capacity_type) && pool->reservation == NULL &&
            (pool->accelerator.kind != NULL || !json_bool(entry, "accelerators"));
 }
 
 /* An entry gives each machine that it covers that many nodes in each zone. Reserved nodes are set aside. */
-static void restrict_by_stock(struct call *call, const struct pool *pool, const char *zone,
-                              struct headroom *room)
+static void restrict_by_stock(struct call *call, const struct pool *pool, const char *zone, struct headroom *room)
 {
     const cJSON *stock = NULL;
     double used = 0;
 
     JSON_EACH (entry, conditions_get(call->emulator, "stock")) {
-        if (condition_applies(entry, call) && condition_covers(entry, "zone", zone) &&
-            stock_covers(entry, pool))
+        if (condition_applies(entry, call) && condition_covers(entry, "zone", zone) && stock_covers(entry, pool))
             stock = entry;
     }
     if (stock == NULL)
@@ -118,8 +114,7 @@ static void restrict_by_stock(struct call *call, const struct pool *pool, const 
             stock_covers(stock, other))
             used += instances_count(other, zone);
     }
-    restrict_to(room, 1,
-                (struct shortage){LIMIT_STOCK, pool->machine, zone, json_number(stock, "nodes", 0), used});
+    restrict_to(room, 1, (struct shortage){LIMIT_STOCK, pool->machine, zone, json_number(stock, "nodes", 0), used});
 }
 
 void reservation_save(struct call *call, const char *id, int nodes)
@@ -188,8 +183,8 @@ const struct shortage *capacity_check(struct call *call, const struct pool *pool
     return find_headroom(call, pool, NULL, missing, limits & ~(unsigned)LIMIT_STOCK).shortage;
 }
 
-const struct shortage *pool_grow(struct call *call, struct pool *pool, const char *zone, int count,
-                                 const char *name, unsigned limits)
+const struct shortage *pool_grow(struct call *call, struct pool *pool, const char *zone, int count, const char *name,
+                                 unsigned limits)
 {
     struct headroom room = find_headroom(call, pool, text_or(zone, ""), count, limits);
 

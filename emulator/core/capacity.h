@@ -1,6 +1,6 @@
 /*
- * Quota, stock and reservations. All are ample unless a condition (core/conditions.h) sets a limit. What is
- * in use is counted from the instances of the tenant's pools, so it cannot drift.
+ * Quota, stock and reservations. All are ample unless a condition (core/conditions.h) sets a limit. What is in use is
+ * counted from the instances of the tenant's pools, so it cannot drift.
  */
 #pragma once
 
@@ -24,28 +24,28 @@ struct shortage {
 };
 
 /*
- * For clouds that refuse at once: the first of the `limits` that growing to pool->count would pass, or NULL.
- * Stock is not looked at, since no cloud knows of a stockout before it tries.
+ * For clouds that refuse at once: the first of the `limits` that growing to pool->count would pass, or NULL. Stock is
+ * not looked at, since no cloud knows of a stockout before it tries.
  */
 const struct shortage *capacity_check(struct call *call, const struct pool *pool, unsigned limits);
 
 /*
- * Adds or removes instances until there are pool->count, spread over pool->zones, as far as the `limits`
- * allow. Returns what held it back, or NULL. Nodes that stay keep their identity.
+ * Adds or removes instances until there are pool->count, spread over pool->zones, as far as the `limits` allow. Returns
+ * what held it back, or NULL. Nodes that stay keep their identity.
  */
 const struct shortage *pool_scale(struct call *call, struct pool *pool, unsigned limits);
 
 /* As pool_scale() for `count` more instances in one zone, leaving pool->count alone. `name` may be NULL. */
-const struct shortage *pool_grow(struct call *call, struct pool *pool, const char *zone, int count,
-                                 const char *name, unsigned limits);
+const struct shortage *pool_grow(struct call *call, struct pool *pool, const char *zone, int count, const char *name,
+                                 unsigned limits);
 
 /* The limit of a quota in a region, or NAN if none is set; and what the tenant's pools use of it. */
 double quota_limit(const struct call *call, const char *region, const char *name, bool for_accelerators);
 double quota_used(struct call *call, const char *region, const char *name);
 
 /*
- * Says what one node of the pool uses of a quota. `for_accelerators` marks a quota that only accelerated
- * machines draw on, so that a limit for "accelerators" covers it while a region's total vCPUs stay ample.
+ * Says what one node of the pool uses of a quota. `for_accelerators` marks a quota that only accelerated machines draw
+ * on, so that a limit for "accelerators" covers it while a region's total vCPUs stay ample.
  */
 void pool_use_quota(struct pool *pool, const char *name, double per_node, bool for_accelerators);
 

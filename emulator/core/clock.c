@@ -33,8 +33,7 @@ static long long start_of_time(const struct emulator *emulator)
 {
     long long start = emulator->started;
 
-    moment_parse_date(text_or(emulator->settings.as_of, emulator->settings.seeded ? SEEDED_START : NULL),
-                      &start);
+    moment_parse_date(text_or(emulator->settings.as_of, emulator->settings.seeded ? SEEDED_START : NULL), &start);
     return start;
 }
 
@@ -52,8 +51,7 @@ struct clock *clock_of(struct call *call)
     long long elapsed = most(moment_now() - most(json_long(saved, "read_at", 0), call->emulator->started), 0);
     clock->mode = mode_of(call);
     clock->speed = text_equal(clock->mode, "real") ? 1 : strtod(clock->mode, NULL);
-    clock->now =
-        json_long(saved, "now", start_of_time(call->emulator)) + (long long)((double)elapsed * clock->speed);
+    clock->now = json_long(saved, "now", start_of_time(call->emulator)) + (long long)((double)elapsed * clock->speed);
     clock->now = least(clock->now, END_OF_TIME);
     clock->skipped = json_long(saved, "skipped", 0);
     call->clock = clock;
@@ -74,9 +72,8 @@ void clock_save(struct call *call)
 {
     const struct clock *clock = clock_of(call);
 
-    document_put(
-        call, KIND, "",
-        json_build("{now: %lld, skipped: %lld, read_at: %lld}", clock->now, clock->skipped, moment_now()));
+    document_put(call, KIND, "",
+                 json_build("{now: %lld, skipped: %lld, read_at: %lld}", clock->now, clock->skipped, moment_now()));
 }
 
 static void advance_one(struct emulator *emulator, const char *tenant, long long span)
@@ -89,8 +86,7 @@ static void advance_one(struct emulator *emulator, const char *tenant, long long
 
 void clock_advance(struct emulator *emulator, const char *tenant, long long span)
 {
-    struct records clocks =
-        tenant == NULL ? store_list(emulator->store, NULL, KIND, "") : (struct records){0};
+    struct records clocks = tenant == NULL ? store_list(emulator->store, NULL, KIND, "") : (struct records){0};
 
     for (size_t i = 0; i < clocks.count; i++) {
         if (!text_equal(clocks.items[i].tenant, NO_TENANT))

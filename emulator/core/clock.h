@@ -13,8 +13,7 @@ struct clock {
     const char *mode;
     double speed;
     long long now;
-    long long
-        skipped; /* How much of the past was jumped over by `instant`. Idle pools do not pay for that. */
+    long long skipped; /* How much of the past was jumped over by `instant`. Idle pools do not pay for that. */
 };
 
 bool clock_is_mode(const char *text);

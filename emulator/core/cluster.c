@@ -12,7 +12,7 @@ static const struct field fields[] = {
 
 static struct cluster *parse(const char *text)
 {
-    return text != NULL ? fields_read(fields, json_parse_own(text), NEW(struct cluster)) : NULL;
+    return fields_read(fields, json_parse_own(text), NEW(struct cluster));
 }
 
 static struct cluster *link_records(struct records records)
@@ -20,8 +20,7 @@ static struct cluster *link_records(struct records records)
     struct cluster *first = NULL;
 
     for (size_t i = records.count; i-- > 0;) {
-        struct cluster *cluster =
-            fields_read(fields, json_parse_own(records.items[i].text), NEW(struct cluster));
+        struct cluster *cluster = parse(records.items[i].text);
 
         cluster->next = first;
         first = cluster;
@@ -50,7 +49,9 @@ void cluster_delete(struct call *call, const char *id)
 
 struct cluster *cluster_find(struct call *call, const char *id)
 {
-    return parse(document_text(call, CLUSTER_KIND, id));
+    const char *text = document_text(call, CLUSTER_KIND, id);
+
+    return text != NULL ? parse(text) : NULL;
 }
 
 struct cluster *cluster_at_endpoint(struct emulator *emulator, const char *host)

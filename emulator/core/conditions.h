@@ -1,14 +1,15 @@
 /*
- * The conditions that scenarios and the control API set: named lists of entries. They live in memory and end
- * with the server, so a later run on the same state starts without them.
+ * The conditions that scenarios and the control API set: named lists of entries. They live in memory and end with the
+ * server, so a later run on the same state starts without them.
  *
  * Any entry may be limited by `cloud` and `tenant`. Where several apply, the last counts. The core reads
  *     clocks        {mode}
  *     quotas        {name or accelerators: true, region, limit}
  *     stock         {machine or accelerators: true, zone, capacity_type, nodes}
  *     reservations  {id, nodes}
- *     machines      {name, like, ...}: a row of the cloud's machine table, on top of the row that `like`
- * names nodes         how nodes start; see kube/ where name, machine, region and zone are patterns with `*`.
+ *     machines      {name, like, ...}: a row of the cloud's machine table, on top of the row that `like` names
+ *     nodes         how nodes start; see kube/
+ * where name, machine, region and zone are patterns with `*`.
  */
 #pragma once
 

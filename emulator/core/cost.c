@@ -46,17 +46,17 @@ static void add_live_pool(struct bill *bill, struct emulator *emulator, const st
         "{cloud: %s, tenant: %s, id: %s, cluster: %s, name: %s, machine: %s, capacity_type: %s, deleted: false}",
         pool->cloud, pool->tenant, pool->id, pool->cluster, pool->name, pool->machine, pool->capacity_type);
 
-    add_line(bill, line, instances_count(pool, NULL),
-             pool_node_hours(call_new(emulator, NULL, pool->tenant), pool), pool->usd_per_hour);
+    add_line(bill, line, instances_count(pool, NULL), pool_node_hours(call_new(emulator, NULL, pool->tenant), pool),
+             pool->usd_per_hour);
 }
 
 static void add_deleted_pool(struct bill *bill, struct record record)
 {
     const cJSON *spent = json_parse_own(record.text);
-    cJSON *line = json_build(
-        "{cloud: %s, tenant: %s, cluster: %s, name: %s, machine: %s, capacity_type: %s, deleted: true}",
-        json_string(spent, "cloud"), record.tenant, json_string(spent, "cluster"), json_string(spent, "name"),
-        json_string(spent, "machine"), json_string(spent, "capacity_type"));
+    cJSON *line =
+        json_build("{cloud: %s, tenant: %s, cluster: %s, name: %s, machine: %s, capacity_type: %s, deleted: true}",
+                   json_string(spent, "cloud"), record.tenant, json_string(spent, "cluster"),
+                   json_string(spent, "name"), json_string(spent, "machine"), json_string(spent, "capacity_type"));
 
     add_line(bill, line, 0, json_number(spent, "node_hours", 0), json_number(spent, "usd_per_hour", NAN));
 }
@@ -70,7 +70,6 @@ cJSON *cost_estimate(struct emulator *emulator, const char *tenant)
         add_live_pool(&bill, emulator, pool);
     for (size_t i = 0; i < deleted.count; i++)
         add_deleted_pool(&bill, deleted.items[i]);
-    return json_build("{estimate: true, note: %s, usd: %p, usd_per_hour: %p, missing_prices: %p, pools: %p}",
-                      NOTE, rounded(bill.usd), rounded(bill.usd_per_hour), json_new_strings(bill.unpriced),
-                      bill.lines);
+    return json_build("{estimate: true, note: %s, usd: %p, usd_per_hour: %p, missing_prices: %p, pools: %p}", NOTE,
+                      rounded(bill.usd), rounded(bill.usd_per_hour), json_new_strings(bill.unpriced), bill.lines);
 }

@@ -1,6 +1,6 @@
 /*
- * What the pools would have cost on the real clouds: node-hours at the catalog's on-demand prices. Control
- * planes, disks, traffic and discounts are left out, so it is always an estimate.
+ * What the pools would have cost on the real clouds: node-hours at the catalog's on-demand prices. Control planes,
+ * disks, traffic and discounts are left out, so it is always an estimate.
  */
 #pragma once
 

@@ -23,8 +23,7 @@ static const struct service *select_service(struct emulator *emulator, const str
 {
     const struct service *service = NULL;
 
-    for (const struct front *const *front = emulator->parts.fronts; *front != NULL && service == NULL;
-         front++)
+    for (const struct front *const *front = emulator->parts.fronts; *front != NULL && service == NULL; front++)
         service = (*front)->select(emulator, request);
     if (service != NULL)
         return service;
@@ -32,8 +31,7 @@ static const struct service *select_service(struct emulator *emulator, const str
     const struct cloud *named = emulator_cloud_of_host(emulator, request->host);
     if (named != NULL)
         return named->select(request, true);
-    for (const struct cloud *const *cloud = emulator->parts.clouds; *cloud != NULL && service == NULL;
-         cloud++)
+    for (const struct cloud *const *cloud = emulator->parts.clouds; *cloud != NULL && service == NULL; cloud++)
         service = (*cloud)->select(request, false);
     return service != NULL ? service : &no_service;
 }
@@ -82,8 +80,7 @@ enum result reject_not_imitated(struct call *call)
     return reject(call, "request.not-imitated", route, not_imitated_advice(request->host));
 }
 
-/* Browsers say where a request comes from, and no cloud client does. Only the dashboard may come from a page.
- */
+/* Browsers say where a request comes from, and no cloud client does. Only the dashboard may come from a page. */
 static bool comes_from_foreign_page(const struct call *call)
 {
     const char *origin = call_header(call, "Origin");
@@ -161,8 +158,7 @@ static const char *serve(struct call *call)
         return NULL;
 
     size_t mark = journal_mark(emulator->journal);
-    const char *body =
-        call->service->unlisted || json_first(call->body) == NULL ? NULL : redact_print(call->body);
+    const char *body = call->service->unlisted || json_first(call->body) == NULL ? NULL : redact_print(call->body);
     if (emulator->on_route != NULL)
         emulator->on_route(call);
     faults_prepare(call);
@@ -224,7 +220,7 @@ struct response *dispatch(struct emulator *emulator, const struct request *reque
     if (transaction_commit(emulator) == OK)
         faults_after_commit(call);
     else
-        rule_reject(call, RULE_ARGUMENTS("request.state-unavailable", store_fault(emulator->store)));
+        (void)reject(call, "request.state-unavailable", store_fault(emulator->store));
     render(call);
     if (!service->unlisted)
         journal_add_request(call, body);

@@ -3,8 +3,7 @@
 
 #include "core/call.h"
 
-/* Serves one request in one transaction, which is committed on return. The response lives in the current
- * arena. */
+/* Serves one request in one transaction, which is committed on return. The response lives in the current arena. */
 NEVER_NULL struct response *dispatch(struct emulator *emulator, const struct request *request);
 
 /* Brings every tenant up to date, inside the caller's transaction. Control reads start with this. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/cidr.h"
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "base/text.h"
@@ -24,14 +25,12 @@ struct emulator *emulator_new(struct settings settings, struct parts parts, stru
 {
     store_begin(store);
 
-    uint64_t seed = settings.seeded ? random_hash(text_printf("%lld/%lld", settings.seed, count_start(store)))
-                                    : random_entropy();
+    uint64_t seed =
+        settings.seeded ? random_hash(text_printf("%lld/%lld", settings.seed, count_start(store))) : random_entropy();
     if (store_commit(store) != OK)
         return NULL;
 
-    struct emulator *emulator = malloc(sizeof(*emulator));
-    if (emulator == NULL)
-        log_fatal("out of memory");
+    struct emulator *emulator = HEAP_NEW(struct emulator);
     *emulator = (struct emulator){
         .settings = settings,
         .parts = parts,
@@ -44,6 +43,17 @@ struct emulator *emulator_new(struct settings settings, struct parts parts, stru
         .ca_pem = "",
         .loopback = true,
     };
+    return emulator;
+}
+
+struct emulator *emulator_in_memory(struct settings settings, struct parts parts)
+{
+    const char *fault = NULL;
+    struct store *store = store_open(NULL, &fault);
+    struct emulator *emulator = store != NULL ? emulator_new(settings, parts, store) : NULL;
+
+    if (emulator == NULL)
+        log_fatal("cannot make a state in memory: %s", text_or(fault, "out of memory"));
     return emulator;
 }
 

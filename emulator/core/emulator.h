@@ -31,9 +31,9 @@ struct emulator {
     struct conditions conditions;
     struct faults *faults;
     struct random random;
-    long long started;  /* By the wall clock. */
-    bool capacity_grew; /* Pools that lack nodes are tried again before the next request. */
-    const char *ca_pem; /* Also the certificate authority of every cluster. */
+    long long started;                         /* By the wall clock. */
+    bool capacity_grew;                        /* Pools that lack nodes are tried again before the next request. */
+    const char *ca_pem;                        /* Also the certificate authority of every cluster. */
     void (*on_route)(const struct call *call); /* If set, it sees each call that reaches a handler. */
     int port;
     bool loopback; /* Whether only this machine can reach the server. */
@@ -41,6 +41,7 @@ struct emulator {
 
 /* Takes over `store`. NULL if that cannot be written; store_fault() then says why. */
 struct emulator *emulator_new(struct settings settings, struct parts parts, struct store *store);
+NEVER_NULL struct emulator *emulator_in_memory(struct settings settings, struct parts parts);
 void emulator_free(struct emulator *emulator);
 
 /* NULL if there is none. */

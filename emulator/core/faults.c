@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "core/dispatch.h"
 #include "core/faults_effects.h"
@@ -27,10 +28,8 @@ struct faults {
 
 struct faults *faults_new(void)
 {
-    struct faults *faults = calloc(1, sizeof(*faults));
+    struct faults *faults = HEAP_NEW(struct faults);
 
-    if (faults == NULL)
-        log_fatal("out of memory");
     faults->lag = lag_new();
     return faults;
 }
@@ -56,8 +55,8 @@ struct lag *faults_lag(const struct call *call)
 long long faults_add(struct emulator *emulator, const cJSON *entry)
 {
     const struct settings *settings = &emulator->settings;
-    uint64_t seed = settings->seeded ? random_hash(text_printf("%lld/%s", settings->seed, json_print(entry)))
-                                     : random_entropy();
+    uint64_t seed =
+        settings->seeded ? random_hash(text_printf("%lld/%s", settings->seed, json_print(entry))) : random_entropy();
     struct arena arena = {0};
     struct arena *outer = arena_enter(&arena);
     struct fault *fault = NEW(struct fault);
@@ -65,8 +64,7 @@ long long faults_add(struct emulator *emulator, const cJSON *entry)
 
     json_set_int(copy, "id", ++emulator->faults->last_id);
     arena_enter(outer);
-    *fault = (struct fault){
-        arena, copy, effect_find(json_string(entry, "effect")), {seed}, json_has(entry, "after")};
+    *fault = (struct fault){arena, copy, effect_find(json_string(entry, "effect")), {seed}, json_has(entry, "after")};
     if (fault->effect == NULL)
         log_fatal("the schema has an effect that the program lacks: %s", json_print(entry));
 
@@ -122,8 +120,7 @@ static bool is_exposed(const struct call *call)
 
 static bool names_call(const char *patterns, const struct call *call)
 {
-    return faults_pattern_matches(patterns, call->route->operation) ||
-           faults_pattern_matches(patterns, call->intent);
+    return faults_pattern_matches(patterns, call->route->operation) || faults_pattern_matches(patterns, call->intent);
 }
 
 static bool matches(const struct fault *fault, const struct call *call)
@@ -209,8 +206,7 @@ void faults_prepare(struct call *call)
 
 int faults_page_size(struct call *call, int size)
 {
-    const struct fault *fault =
-        is_exposed(call) ? next_firing(call, call->emulator->faults->first, STAGE_PAGE) : NULL;
+    const struct fault *fault = is_exposed(call) ? next_firing(call, call->emulator->faults->first, STAGE_PAGE) : NULL;
 
     if (fault == NULL)
         return size;

@@ -1,6 +1,6 @@
 /*
- * Injected faults. A fault is an entry of a scenario's `faults` (fixtures/scenarios/schema.json), held in
- * memory with its counts. How each cloud words one is in fixtures/faults/.
+ * Injected faults. A fault is an entry of a scenario's `faults` (fixtures/scenarios/schema.json), held in memory with
+ * its counts. How each cloud words one is in fixtures/faults/.
  */
 #pragma once
 
@@ -27,9 +27,9 @@ void faults_prepare(struct call *call);
 int faults_page_size(struct call *call, int size);
 
 /*
- * After the handler and before the commit, when the call's intent and resource are known. A fault may set
- * call->problem or response.drop, which take the handler's writes back; or change the reply, its delay, or
- * the operation that the call started.
+ * After the handler and before the commit, when the call's intent and resource are known. A fault may set call->problem
+ * or response.drop, which take the handler's writes back; or change the reply, its delay, or the operation that the
+ * call started.
  */
 void faults_judge(struct call *call);
 

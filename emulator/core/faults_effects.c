@@ -13,8 +13,7 @@ static const cJSON *find_answer(const struct call *call, const char *name)
 {
     const cJSON *own = json_member(fixture("faults/%s/services", call->cloud->name), call->service->name);
 
-    return json_member(json_member(own, name) != NULL ? own : fixture("faults/%s/answers", call->cloud->name),
-                       name);
+    return json_member(json_member(own, name) != NULL ? own : fixture("faults/%s/answers", call->cloud->name), name);
 }
 
 static struct operation *started_operation(struct call *call)
@@ -41,14 +40,13 @@ static cJSON *message_values(struct call *call)
     cJSON *values = json_build(
         "{tenant: %s, region: %s, zone: %s, resource: %s, operation: %s, cluster: %s, machine: 'requested', "
         "count: 1, uuid: %s, time: %s, milliseconds: %lld}",
-        call->tenant, text_or(call->region, ""), text_or(call->region, ""),
-        text_cut(text_or(call->resource, ""), 200), call->route->operation,
-        text_cut(text_or(call->resource, ""), 200), random_uuid(random), moment_format(clock_now(call), 0),
-        clock_now(call));
+        call->tenant, text_or(call->region, ""), text_or(call->region, ""), text_cut(text_or(call->resource, ""), 200),
+        call->route->operation, text_cut(text_or(call->resource, ""), 200), random_uuid(random),
+        moment_format(clock_now(call), 0), clock_now(call));
 
     if (pool != NULL)
-        json_assign(values, json_build("{cluster: %s, machine: %s, count: %d, region: %s, zone: %s}",
-                                       pool->cluster, pool->machine, pool->count, pool->region,
+        json_assign(values, json_build("{cluster: %s, machine: %s, count: %d, region: %s, zone: %s}", pool->cluster,
+                                       pool->machine, pool->count, pool->region,
                                        text_or(strings_at(pool->zones, 0), pool->region)));
     return values;
 }
@@ -74,9 +72,8 @@ static void refuse(struct call *call, const cJSON *entry, const cJSON *answer)
 
     /* The handler's own hint for polling must not pass for the refusal's. */
     call->response.headers = (struct pairs){0};
-    response_add_header(
-        &call->response, "Retry-After",
-        json_as_text(json_get(json_has(entry, "retry_after") ? entry : answer, "retry_after")));
+    response_add_header(&call->response, "Retry-After",
+                        json_as_text(json_get(json_has(entry, "retry_after") ? entry : answer, "retry_after")));
 }
 
 static void answer_error(struct call *call, const cJSON *entry)
@@ -172,8 +169,8 @@ static void thin_out(cJSON *resource, struct strings paths)
 static void answer_sparsely(struct call *call, const cJSON *entry)
 {
     const cJSON *optional = fixture("faults/%s/optional", call->cloud->name);
-    struct strings paths = json_has(entry, "omit") ? json_strings(entry, "omit")
-                                                   : json_strings(optional, text_head(call->intent, '.'));
+    struct strings paths =
+        json_has(entry, "omit") ? json_strings(entry, "omit") : json_strings(optional, text_head(call->intent, '.'));
 
     /* Printed and read again, since a handler may answer with stored text. */
     cJSON *reply = json_parse_own(call->reply != NULL ? json_print(call->reply) : call->response.body);

@@ -1,11 +1,11 @@
 /*
- * Reads that lag behind writes. A hidden write is remembered as the documents that it changed, as they were.
- * A read is then handled a second time with those put back, and that work is undone. So any route of any
- * service can be stale, in its own words, without knowing it.
+ * Reads that lag behind writes. A hidden write is remembered as the documents that it changed, as they were. A read is
+ * then handled a second time with those put back, and that work is undone. So any route of any service can be stale, in
+ * its own words, without knowing it.
  */
 #include <stdlib.h>
 
-#include "base/log.h"
+#include "base/heap.h"
 #include "base/map.h"
 #include "core/faults_effects.h"
 
@@ -30,11 +30,7 @@ struct lag {
 
 struct lag *lag_new(void)
 {
-    struct lag *lag = calloc(1, sizeof(*lag));
-
-    if (lag == NULL)
-        log_fatal("out of memory");
-    return lag;
+    return HEAP_NEW(struct lag);
 }
 
 static void show(struct hidden_write *write)
@@ -86,15 +82,13 @@ static void remember(struct hidden_write *write, const struct record *record, co
     struct records *before = &write->before;
 
     before->items = arena_grow(before->items, before->count, sizeof(*before->items));
-    before->items[before->count++] =
-        (struct record){write->tenant, text_copy(record->kind), text_copy(record->id),
-                        text_copy(record->alias), text_copy(text)};
+    before->items[before->count++] = (struct record){write->tenant, text_copy(record->kind), text_copy(record->id),
+                                                     text_copy(record->alias), text_copy(text)};
     arena_enter(outer);
 }
 
 /* Adds the id of each of `these` that `those` lacks or has otherwise. */
-static void note_differences(struct map *ids, struct records these, const struct map *those,
-                             const char *tenant)
+static void note_differences(struct map *ids, struct records these, const struct map *those, const char *tenant)
 {
     for (size_t i = 0; i < these.count; i++) {
         const struct record *record = &these.items[i];
@@ -185,8 +179,7 @@ long long lag_answer_stale(struct call *call)
         return 0;
     for (size_t i = 0; i < MOST_HIDDEN; i++) {
         struct hidden_write *write = &lag->writes[(lag->added + i) % MOST_HIDDEN];
-        const struct call *stale =
-            text_equal(write->tenant, call->tenant) ? answer_without(call, write) : call;
+        const struct call *stale = text_equal(write->tenant, call->tenant) ? answer_without(call, write) : call;
         long long fault_id = write->fault_id;
 
         /* Only reads that the write would have changed use the lag up. */

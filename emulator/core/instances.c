@@ -95,6 +95,5 @@ void pool_join(struct call *call, struct pool *pool)
 
 struct random *instance_random(const struct pool *pool, const struct instance *instance)
 {
-    return random_from(
-        text_printf("%s/%s/%lld/%d", pool->tenant, pool->id, pool->created, instance->ordinal));
+    return random_from(text_printf("%s/%s/%lld/%d", pool->tenant, pool->id, pool->created, instance->ordinal));
 }

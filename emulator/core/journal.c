@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "base/heap.h"
 #include "core/clock.h"
 #include "core/operations.h"
 #include "core/pool.h"
@@ -45,12 +45,10 @@ struct journal {
 
 struct journal *journal_new(int size)
 {
-    struct journal *journal = calloc(1, sizeof(*journal));
-    size_t entries = size > 0 ? (size_t)size : DEFAULT_SIZE;
+    struct journal *journal = HEAP_NEW(struct journal);
 
-    if (journal == NULL || (journal->ring = calloc(entries, sizeof(*journal->ring))) == NULL)
-        log_fatal("out of memory");
-    journal->size = entries;
+    journal->size = size > 0 ? (size_t)size : DEFAULT_SIZE;
+    journal->ring = heap_alloc(journal->size, sizeof(*journal->ring));
     journal->tally = tally_new();
     return journal;
 }
@@ -117,7 +115,7 @@ static void append(struct journal *journal, cJSON *entry)
         journal->count--;
     }
 
-    char *text = strdup(json_print(entry));
+    char *text = heap_copy(json_print(entry));
     *entry_at(journal, journal->count++) = (struct entry){journal->last_seq, text};
     journal->bytes += text_length(text);
 }
@@ -153,14 +151,13 @@ void journal_commit(struct journal *journal)
 
 static cJSON *new_entry(struct call *call, const char *type, const struct problem *problem)
 {
-    cJSON *entry =
-        json_build("{seq: 0, type: %s, time: %s, virtual_time: %s, cloud: %s, tenant: %s}", type,
-                   moment_format(moment_now(), 3), moment_format(clock_now(call), 3),
-                   call->cloud != NULL ? call->cloud->name : NULL, text_cut(call->tenant, LONGEST_FIELD));
+    cJSON *entry = json_build("{seq: 0, type: %s, time: %s, virtual_time: %s, cloud: %s, tenant: %s}", type,
+                              moment_format(moment_now(), 3), moment_format(clock_now(call), 3),
+                              call->cloud != NULL ? call->cloud->name : NULL, text_cut(call->tenant, LONGEST_FIELD));
 
     if (problem != NULL)
-        json_assign(entry, json_build("{rule: %s, code: %s, message: %s}", problem->rule, problem->code,
-                                      problem->message));
+        json_assign(entry,
+                    json_build("{rule: %s, code: %s, message: %s}", problem->rule, problem->code, problem->message));
     if (json_first(call->warnings) != NULL)
         json_set(entry, "warnings", json_copy(call->warnings));
     return entry;
@@ -170,8 +167,8 @@ void journal_add_operation(struct call *call, const struct operation *operation,
 {
     cJSON *entry = new_entry(call, "operation", operation->failure);
 
-    json_assign(entry, json_build("{id: %s, kind: %s, target: %s, outcome: %s}", operation->id,
-                                  operation->kind, text_cut(operation->target, LONGEST_FIELD), outcome));
+    json_assign(entry, json_build("{id: %s, kind: %s, target: %s, outcome: %s}", operation->id, operation->kind,
+                                  text_cut(operation->target, LONGEST_FIELD), outcome));
     hold(call->emulator->journal, NULL, entry);
     call->emulator->journal->awaits_cluster_read = true;
 }
@@ -197,8 +194,7 @@ static cJSON *telling_headers(const struct request *request)
     cJSON *headers = json_new_object();
 
     for (size_t i = 0; i < COUNT(names); i++)
-        json_add(headers, names[i],
-                 json_new_string(text_cut(request_header(request, names[i]), LONGEST_FIELD)));
+        json_add(headers, names[i], json_new_string(text_cut(request_header(request, names[i]), LONGEST_FIELD)));
     return json_first(headers) != NULL ? headers : NULL;
 }
 
@@ -206,14 +202,14 @@ static cJSON *new_request_entry(struct call *call)
 {
     const struct request *request = call->request;
     cJSON *entry = new_entry(call, "request", call->problem);
-    cJSON *members = json_build(
-        "{service: %s, operation: %s, intent: %s, resource: %s, region: %s, method: %s, host: %s, "
-        "path: %s, headers: %p, write: %i, status: %d, actor: %s}",
-        call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
-        text_cut(call->resource, LONGEST_FIELD), text_cut(call->region, LONGEST_FIELD),
-        text_cut(request->method, LONGEST_FIELD), text_cut(request->host, LONGEST_FIELD),
-        text_cut(redact_target(request), LONGEST_FIELD), telling_headers(request), call_writes(call),
-        call->response.status, text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD));
+    cJSON *members =
+        json_build("{service: %s, operation: %s, intent: %s, resource: %s, region: %s, method: %s, host: %s, "
+                   "path: %s, headers: %p, write: %i, status: %d, actor: %s}",
+                   call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
+                   text_cut(call->resource, LONGEST_FIELD), text_cut(call->region, LONGEST_FIELD),
+                   text_cut(request->method, LONGEST_FIELD), text_cut(request->host, LONGEST_FIELD),
+                   text_cut(redact_target(request), LONGEST_FIELD), telling_headers(request), call_writes(call),
+                   call->response.status, text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD));
 
     JSON_EACH (member, members) {
         json_detach(members, member);
@@ -228,8 +224,7 @@ static bool is_routine(const struct problem *problem)
     return problem != NULL && (problem->status == 404 || json_bool(problem->facts, "routine"));
 }
 
-/* Answers to reads would crowd the journal, but this one may hold new ids that an exported case must follow.
- */
+/* Answers to reads would crowd the journal, but this one may hold new ids that an exported case must follow. */
 static bool is_first_cluster_read(const struct call *call)
 {
     struct journal *journal = call->emulator->journal;
@@ -264,9 +259,8 @@ void journal_add_request(struct call *call, const char *body)
 void journal_add_refused_host(struct journal *journal, const char *authority)
 {
     authority = text_cut(authority, LONGEST_FIELD);
-    append(journal,
-           json_build("{seq: 0, type: 'connect', time: %s, host: %s, status: 403, not_imitated: {host: %s}}",
-                      moment_format(moment_now(), 3), authority, authority));
+    append(journal, json_build("{seq: 0, type: 'connect', time: %s, host: %s, status: 403, not_imitated: {host: %s}}",
+                               moment_format(moment_now(), 3), authority, authority));
 }
 
 struct strings journal_entries(const struct journal *journal, long long since)

@@ -1,9 +1,8 @@
 /*
  * What happened, in memory: a bounded ring of entries, and a tally for summaries that outlasts the ring.
  *
- * An entry is a JSON object with `seq`, `type` ("request", "operation" or "connect"), `time` (by the wall
- * clock), `virtual_time`, `cloud` and `tenant`. docs/control-api.md lists the rest. No entry holds a
- * credential.
+ * An entry is a JSON object with `seq`, `type` ("request", "operation" or "connect"), `time` (by the wall clock),
+ * `virtual_time`, `cloud` and `tenant`. docs/control-api.md lists the rest. No entry holds a credential.
  */
 #pragma once
 

@@ -4,8 +4,7 @@
 #include "base/base.h"
 
 enum {
-    /* A minor this far above the newest in a cloud's catalog is accepted with a warning: it may exist by now.
-     */
+    /* A minor this far above the newest in a cloud's catalog is accepted with a warning: it may exist by now. */
     MINORS_AHEAD_ACCEPTED = 2,
 };
 

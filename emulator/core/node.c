@@ -67,8 +67,7 @@ cJSON *node_conditions(const struct call *call, const struct pool *pool)
     cJSON *merged = json_new_object();
 
     JSON_EACH (entry, conditions_get(call->emulator, "nodes")) {
-        if (condition_covers(entry, "cloud", pool->cloud) &&
-            condition_covers(entry, "tenant", pool->tenant) &&
+        if (condition_covers(entry, "cloud", pool->cloud) && condition_covers(entry, "tenant", pool->tenant) &&
             condition_covers(entry, "cluster", pool->cluster) && condition_covers(entry, "pool", pool->name))
             json_assign(merged, entry);
     }

@@ -1,11 +1,13 @@
 /*
- * What a cloud says about one node, in its `describe_node`. kube/ makes a Kubernetes Node of it, and adds
- * what is the same everywhere: the well-known labels, the pool's own labels and taints, the usual conditions,
- * and devices.
+ * What a cloud says about one node, in its `describe_node`. kube/ makes a Kubernetes Node of it, and adds what is the
+ * same everywhere: the well-known labels, the pool's own labels and taints, the usual conditions, and devices.
  */
 #pragma once
 
 #include "core/instances.h"
+
+#define KI_PER_MI 1024LL
+#define KI_PER_GI (1024 * KI_PER_MI)
 
 struct node {
     const char *name;
@@ -41,8 +43,7 @@ struct node {
 };
 
 /* Asks the pool's cloud. `call` must be for the pool's tenant. */
-NEVER_NULL struct node *node_describe(struct call *call, const struct pool *pool,
-                                      const struct instance *instance);
+NEVER_NULL struct node *node_describe(struct call *call, const struct pool *pool, const struct instance *instance);
 NEVER_NULL const char *node_name(struct call *call, const struct pool *pool, const struct instance *instance);
 
 /* Reserve `rate` of each unit up to `limit`. The last step has the limit 0, for all beyond. */

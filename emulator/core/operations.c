@@ -91,8 +91,7 @@ struct operation *operation_find(struct call *call, const char *id)
     return parse(store_get_operation(call->emulator->store, call->tenant, id));
 }
 
-static struct operation *link_records(const struct call *call, struct operation_records records,
-                                      const char *scope)
+static struct operation *link_records(const struct call *call, struct operation_records records, const char *scope)
 {
     struct operation *first = NULL;
 
@@ -153,9 +152,9 @@ static void finish(struct call *call, struct operation *operation, struct clock 
     clock->skipped = before.skipped + jump;
     call->cloud = emulator_cloud(call->emulator, operation->cloud);
     call->warnings = json_new_array();
-    if (jump > 0)
-        pools_charge(call, operation->target, jump);
+    pools_open_charge(call, operation->target, jump);
     apply_effect(call, operation);
+    pools_close_charge(call);
     end(call, operation, operation->failure != NULL ? OPERATION_FAILED : OPERATION_SUCCEEDED);
 }
 

@@ -1,6 +1,6 @@
 /*
- * Long-running work. An operation is a row with a due time and an effect, and is settled by the next request
- * that finds it due. There are no timers, so a killed server resumes where it was.
+ * Long-running work. An operation is a row with a due time and an effect, and is settled by the next request that finds
+ * it due. There are no timers, so a killed server resumes where it was.
  */
 #pragma once
 
@@ -16,10 +16,9 @@ enum operation_state {
 struct operation {
     /* The cloud gives these. */
     const char *id;
-    const char *kind; /* The name of one of its struct operation_kind. */
-    const char
-        *target; /* What it acts on. If that is the id of a pool or cluster, its nodes pay for the time. */
-    const char *scope; /* What operations that may conflict have in common: usually the cluster's id. */
+    const char *kind;   /* The name of one of its struct operation_kind. */
+    const char *target; /* What it acts on. If that is the id of a pool or cluster, its nodes pay for the time. */
+    const char *scope;  /* What operations that may conflict have in common: usually the cluster's id. */
     long long duration;
     cJSON *data; /* The cloud's own. Never NULL once started. */
 
@@ -38,8 +37,7 @@ struct operation {
     struct operation *next;   /* In a list. */
 };
 
-#define OPERATIONS_EACH(item, list) \
-    for (struct operation * (item) = (list); (item) != NULL; (item) = (item)->next)
+#define OPERATIONS_EACH(item, list) for (struct operation * (item) = (list); (item) != NULL; (item) = (item)->next)
 
 /* Stores a copy of `plan` as running, and returns that copy. */
 NEVER_NULL struct operation *operation_start(struct call *call, struct operation plan);

@@ -15,6 +15,11 @@ enum {
     SPENT_KEPT = 20000,
 };
 
+struct charge {
+    const char *pool_id;
+    long long span;
+};
+
 #define FIELD(type, member) STRUCT_FIELD(struct pool, type, #member, member)
 #define ACCELERATOR_FIELD(type, member) STRUCT_FIELD(struct accelerator, type, #member, member)
 #define RUN_FIELD(type, member) STRUCT_FIELD(struct run, type, #member, member)
@@ -64,11 +69,7 @@ static const struct field shown_fields[] = {
 };
 
 static const struct field ledger_fields[] = {
-    FIELD(INT, next_ordinal),
-    FIELD(DOUBLE, node_hours),
-    FIELD(LONG, billed_until),
-    FIELD(INT, billed_nodes),
-    {0},
+    FIELD(INT, next_ordinal), FIELD(DOUBLE, node_hours), FIELD(LONG, billed_until), FIELD(INT, billed_nodes), {0},
 };
 
 static const struct field accelerator_fields[] = {
@@ -174,10 +175,22 @@ static long long lived(struct call *call)
     return clock_of(call)->now - clock_of(call)->skipped;
 }
 
+static double node_hours_in(const struct pool *pool, long long span)
+{
+    return (double)pool->billed_nodes * (double)span / HOUR;
+}
+
 double pool_node_hours(struct call *call, const struct pool *pool)
 {
-    return pool->node_hours +
-           (double)pool->billed_nodes * (double)most(lived(call) - pool->billed_until, 0) / HOUR;
+    return pool->node_hours + node_hours_in(pool, most(lived(call) - pool->billed_until, 0));
+}
+
+static void take_charge(struct call *call, struct pool *pool)
+{
+    if (call->charge != NULL && text_equal(call->charge->pool_id, pool->id)) {
+        pool->node_hours += node_hours_in(pool, call->charge->span);
+        call->charge = NULL;
+    }
 }
 
 static void note_count(struct pool *pool)
@@ -200,6 +213,7 @@ void pool_save(struct call *call, struct pool *pool)
     if (pool->counts == NULL)
         journal_note_pool(call, pool);
     call->emulator->capacity_grew |= nodes < pool->billed_nodes;
+    take_charge(call, pool);
     pool->node_hours = pool_node_hours(call, pool);
     pool->billed_until = most(lived(call), pool->billed_until);
     pool->billed_nodes = nodes;
@@ -209,19 +223,19 @@ void pool_save(struct call *call, struct pool *pool)
 
 void pool_delete(struct call *call, const char *id)
 {
-    const struct pool *pool = pool_find(call, id);
+    struct pool *pool = pool_find(call, id);
 
     if (pool == NULL)
         return;
+    take_charge(call, pool);
 
     const char *spent_id = text_printf("%s %s", id, pool->machine);
     double earlier = json_number(document_get(call, POOL_SPENT_KIND, spent_id), "node_hours", 0);
-    document_put(
-        call, POOL_SPENT_KIND, spent_id,
-        json_build("{cloud: %s, cluster: %s, name: %s, machine: %s, capacity_type: %s, usd_per_hour: %f, "
-                   "node_hours: %f}",
-                   pool->cloud, pool->cluster, pool->name, pool->machine, pool->capacity_type,
-                   pool->usd_per_hour, earlier + pool_node_hours(call, pool)));
+    document_put(call, POOL_SPENT_KIND, spent_id,
+                 json_build("{cloud: %s, cluster: %s, name: %s, machine: %s, capacity_type: %s, usd_per_hour: %f, "
+                            "node_hours: %f}",
+                            pool->cloud, pool->cluster, pool->name, pool->machine, pool->capacity_type,
+                            pool->usd_per_hour, earlier + pool_node_hours(call, pool)));
     store_trim(call->emulator->store, POOL_SPENT_KIND, SPENT_KEPT);
     document_delete(call, POOL_KIND, id);
     call->emulator->capacity_grew = true;
@@ -258,17 +272,33 @@ void pools_recover(struct emulator *emulator)
     emulator->capacity_grew = false;
 }
 
-void pools_charge(struct call *call, const char *target, long long span)
+static void charge_cluster(struct call *call, const char *id, long long span)
 {
-    struct pool *pools = pool_find(call, target);
-
-    if (pools == NULL && !text_blank(target))
-        pools = pools_list(call->emulator, call->tenant, text_printf("%s/", target));
-    POOLS_EACH (pool, pools) {
-        if (pool->billed_nodes > 0 &&
-            (text_equal(pool->id, target) || text_equal(pool->cluster_id, target))) {
-            pool->node_hours += (double)pool->billed_nodes * (double)span / HOUR;
+    POOLS_EACH (pool, pools_list(call->emulator, call->tenant, text_printf("%s/", id))) {
+        if (pool->billed_nodes > 0 && text_equal(pool->cluster_id, id)) {
+            pool->node_hours += node_hours_in(pool, span);
             store(call, pool);
         }
     }
+}
+
+void pools_open_charge(struct call *call, const char *target, long long span)
+{
+    if (span <= 0 || text_blank(target))
+        return;
+    if (document_text(call, POOL_KIND, target) == NULL) {
+        charge_cluster(call, target, span);
+        return;
+    }
+    call->charge = NEW(struct charge);
+    *call->charge = (struct charge){target, span};
+}
+
+void pools_close_charge(struct call *call)
+{
+    struct pool *pool = call->charge != NULL ? pool_find(call, call->charge->pool_id) : NULL;
+
+    if (pool != NULL)
+        pool_save(call, pool);
+    call->charge = NULL;
 }

@@ -1,9 +1,9 @@
 /*
- * The neutral view of a pool, which each cloud derives from its own document. Quota, cost, nodes, the
- * dashboard and the grader read nothing else.
+ * The neutral view of a pool, which each cloud derives from its own document. Quota, cost, nodes, the dashboard and the
+ * grader read nothing else.
  *
- * A cloud keeps it in step: pool_open(), fill in, pool_scale() (core/capacity.h) and pool_save() when a
- * change starts; pool_open(), pool_join(), set the state and pool_save() when it ends.
+ * A cloud keeps it in step: pool_open(), fill in, pool_scale() (core/capacity.h) and pool_save() when a change starts;
+ * pool_open(), pool_join(), set the state and pool_save() when it ends.
  */
 #pragma once
 
@@ -59,7 +59,7 @@ struct pool {
     cJSON *labels; /* {key: value} */
     cJSON *taints; /* [{key, value, effect}], with Kubernetes' spelling of effects. */
 
-    const char *state; /* "creating", "running", "updating", "deleting", "stopped", "degraded" or "failed". */
+    const char *state;   /* "creating", "running", "updating", "deleting", "stopped", "degraded" or "failed". */
     const char *problem; /* Why it is degraded or failed. */
     cJSON *quota;        /* What one node uses of each quota; see pool_use_quota(). */
     cJSON *details;      /* The cloud's own, for its nodes and its views of the pool. */
@@ -103,8 +103,12 @@ struct pool *pools_list(struct emulator *emulator, const char *tenant, const cha
 /* Gives the clouds another try at each pool that has fewer instances than it wants. */
 void pools_recover(struct emulator *emulator);
 
-/* Bills `span` to the pool `target`, or to each pool of the cluster `target`. */
-void pools_charge(struct call *call, const char *target, long long span);
+/*
+ * Bills `span` to the pool `target`, or to each pool of the cluster `target`, at the size that it has now. Between the
+ * two calls an operation's effect may run, and the save that it makes anyway carries the charge.
+ */
+void pools_open_charge(struct call *call, const char *target, long long span);
+void pools_close_charge(struct call *call);
 
 /* What the pool has used until now. `call` must be for its tenant. */
 double pool_node_hours(struct call *call, const struct pool *pool);

@@ -104,6 +104,5 @@ const char *redact_target(const struct request *request)
         pairs_add(&shown, field.name, secret ? REDACTED : field.value);
         changed |= secret;
     }
-    return changed ? text_printf("%s?%s", text_head(request->target, '?'), pairs_print_form(shown))
-                   : request->target;
+    return changed ? text_printf("%s?%s", text_head(request->target, '?'), pairs_print_form(shown)) : request->target;
 }

@@ -1,5 +1,4 @@
-/* Keeps secrets out of the journal. They are known by the names of their fields: see fixtures/secrets.json.
- */
+/* Keeps secrets out of the journal. They are known by the names of their fields: see fixtures/secrets.json. */
 #pragma once
 
 #include "wire/http.h"

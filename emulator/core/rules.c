@@ -70,8 +70,7 @@ static struct problem *make_problem(struct strings arguments)
     if (names.count != arguments.count - 1)
         log_fatal("the rule %s takes %zu arguments, not %zu", id, names.count, arguments.count - 1);
     for (size_t i = 0; i < names.count; i++)
-        json_set_string(values, names.items[i],
-                        text_cut(text_or(arguments.items[i + 1], ""), LONGEST_ARGUMENT));
+        json_set_string(values, names.items[i], text_cut(text_or(arguments.items[i + 1], ""), LONGEST_ARGUMENT));
 
     *problem = (struct problem){
         .rule = id,
@@ -123,8 +122,8 @@ cJSON *problem_to_json(const struct problem *problem)
 {
     if (problem == NULL)
         return NULL;
-    return json_build("{rule: %s, status: %d, code: %s, message: %s, target: %s}", problem->rule,
-                      problem->status, problem->code, problem->message, problem->target);
+    return json_build("{rule: %s, status: %d, code: %s, message: %s, target: %s}", problem->rule, problem->status,
+                      problem->code, problem->message, problem->target);
 }
 
 struct problem *problem_from_json(const cJSON *json)

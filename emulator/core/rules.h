@@ -1,6 +1,6 @@
 /*
- * Rules: every refusal, warning and late failure has a stable id and a row in fixtures/rules/, in the file
- * named by the id's first word. The row holds the answer and its evidence; the code holds only the condition.
+ * Rules: every refusal, warning and late failure has a stable id and a row in fixtures/rules/, in the file named by the
+ * id's first word. The row holds the answer and its evidence; the code holds only the condition.
  *
  *     kind       refusal, structural (cannot be switched off), warning, or failure (arrives late)
  *     condition  one sentence: when it applies
@@ -10,15 +10,14 @@
  *     since      optional: under an earlier --as-of the rule does not apply
  *     routine    optional: clients provoke it on purpose, so summaries skip it as they skip a 404
  *
- * The arguments after the id are strings. They fill the {names} of the message and then of the target, in
- * order of first appearance.
+ * The arguments after the id are strings. They fill the {names} of the message and then of the target, in order of
+ * first appearance.
  */
 #pragma once
 
 #include "core/call.h"
 
-#define RULE_ARGUMENTS(...) \
-    ((struct strings){(const char *[]){__VA_ARGS__}, COUNT(((const char *[]){__VA_ARGS__}))})
+#define RULE_ARGUMENTS(...) ((struct strings){(const char *[]){__VA_ARGS__}, COUNT(((const char *[]){__VA_ARGS__}))})
 
 /* Refuses, unless the rule is switched off: then it returns OK, and the caller must be able to go on. */
 #define violate(call, ...) rule_violate(call, RULE_ARGUMENTS(__VA_ARGS__))

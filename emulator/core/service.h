@@ -12,8 +12,7 @@ struct operation;
 struct pool;
 
 enum route_flags {
-    /* Rules and state stand behind it. Without this, the route only stores and echoes, or answers a constant.
-     */
+    /* Rules and state stand behind it. Without this, the route only stores and echoes, or answers a constant. */
     ROUTE_RULES = 1 << 0,
     /* Needs no credentials. */
     ROUTE_PUBLIC = 1 << 1,
@@ -27,14 +26,13 @@ enum route_flags {
 struct route {
     const char *operation; /* The API's own name for it: "AgentPools_Get", "CreateNodegroup". */
     const char *method;
-    const char
-        *path; /* See wire/path.h. With NULL, the route matches when `operation` is the call's action. */
+    const char *path; /* See wire/path.h. With NULL, the route matches when `operation` is the call's action. */
     enum result (*handle)(struct call *call);
     unsigned flags;
 
     /*
-     * What it does, in words that all clouds share, for faults and the grader: pool.create, pool.update,
-     * pool.delete, pool.get, pool.list, the same five for cluster, and operation.get. Else NULL.
+     * What it does, in words that all clouds share, for faults and the grader: pool.create, pool.update, pool.delete,
+     * pool.get, pool.list, the same five for cluster, and operation.get. Else NULL.
      */
     const char *intent;
     const void *data; /* For handlers that serve several routes. */
@@ -65,8 +63,7 @@ struct service {
     /* Sets call->body. The default is call_decode_json(). */
     enum result (*decode)(struct call *call);
 
-    /* After a handler succeeded: turns call->reply into the response's body. The default prints it as JSON.
-     */
+    /* After a handler succeeded: turns call->reply into the response's body. The default prints it as JSON. */
     void (*encode)(struct call *call);
 
     /* Writes call->problem in the service's envelope. The status is already set. */
@@ -88,9 +85,8 @@ struct cloud {
     const struct operation_kind *const *operation_kinds; /* Tables; ends in NULL. */
 
     /*
-     * The service for a request. If `by_host`, the host is under one of the domains and there must be one, if
-     * only to refuse in the right envelope. Otherwise NULL, unless the signature or path shows it is this
-     * cloud's.
+     * The service for a request. If `by_host`, the host is under one of the domains and there must be one, if only to
+     * refuse in the right envelope. Otherwise NULL, unless the signature or path shows it is this cloud's.
      */
     const struct service *(*select)(const struct request *request, bool by_host);
 

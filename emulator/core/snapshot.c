@@ -54,11 +54,10 @@ static cJSON *take_faults(const struct emulator *emulator)
 }
 
 /* Bodies stay strings: they come back byte for byte, and count as one value each. */
-static cJSON *take_state(struct emulator *emulator, struct records documents,
-                         struct operation_records operations)
+static cJSON *take_state(struct emulator *emulator, struct records documents, struct operation_records operations)
 {
-    cJSON *state = json_build("{conditions: {}, faults: %p, clocks: [], documents: [], operations: []}",
-                              take_faults(emulator));
+    cJSON *state =
+        json_build("{conditions: {}, faults: %p, clocks: [], documents: [], operations: []}", take_faults(emulator));
 
     json_set_string(state, "ca", base64_encode(emulator->ca_pem));
     json_assign(json_get(state, "conditions"), emulator->conditions.lists);
@@ -68,24 +67,22 @@ static cJSON *take_state(struct emulator *emulator, struct records documents,
         if (text_equal(row.kind, CLOCK_KIND))
             json_append(json_get(state, "clocks"), take_clock(emulator, row.tenant));
         else
-            json_append(json_get(state, "documents"),
-                        json_build("{tenant: %s, kind: %s, id: %s, alias: %s, body: %s}", row.tenant,
-                                   row.kind, row.id, row.alias, row.text));
+            json_append(json_get(state, "documents"), json_build("{tenant: %s, kind: %s, id: %s, alias: %s, body: %s}",
+                                                                 row.tenant, row.kind, row.id, row.alias, row.text));
     }
     for (size_t i = 0; i < operations.count; i++) {
         struct operation_record row = operations.items[i];
 
-        json_append(json_get(state, "operations"),
-                    json_build("{tenant: %s, id: %s, scope: %s, running: %i, body: %s}", row.tenant, row.id,
-                               row.scope, row.running, row.text));
+        json_append(json_get(state, "operations"), json_build("{tenant: %s, id: %s, scope: %s, running: %i, body: %s}",
+                                                              row.tenant, row.id, row.scope, row.running, row.text));
     }
     return state;
 }
 
 static cJSON *take_options(const struct settings *settings)
 {
-    return json_build("{clock: %s, as_of: %s, allow: %p}", text_or(settings->clock, "instant"),
-                      settings->as_of, json_new_strings(settings->allowed));
+    return json_build("{clock: %s, as_of: %s, allow: %p}", text_or(settings->clock, "instant"), settings->as_of,
+                      json_new_strings(settings->allowed));
 }
 
 cJSON *snapshot_take(struct emulator *emulator)
@@ -96,9 +93,9 @@ cJSON *snapshot_take(struct emulator *emulator)
     if (documents.count + operations.count > SNAPSHOT_MAX_ROWS)
         return NULL;
 
-    cJSON *snapshot = json_build(
-        "{format: %s, version: %d, drypool: %s, options: %p, checksum: '', state: %p}", FORMAT, VERSION,
-        DRYPOOL_VERSION, take_options(&emulator->settings), take_state(emulator, documents, operations));
+    cJSON *snapshot =
+        json_build("{format: %s, version: %d, drypool: %s, options: %p, checksum: '', state: %p}", FORMAT, VERSION,
+                   DRYPOOL_VERSION, take_options(&emulator->settings), take_state(emulator, documents, operations));
     json_set_string(snapshot, "checksum", checksum_of(snapshot));
     return snapshot;
 }
@@ -139,8 +136,7 @@ const char *snapshot_objection(const cJSON *snapshot)
     if (!json_is(snapshot, "format", FORMAT) || version < 1)
         return "is not a drypool snapshot";
     if (version > VERSION)
-        return text_printf("was written by a newer drypool (format %d; this one reads up to %d)", version,
-                           VERSION);
+        return text_printf("was written by a newer drypool (format %d; this one reads up to %d)", version, VERSION);
 
     const char *objection = find_bad_row(snapshot, "documents", "tenant,kind,id,body");
     objection = text_or(objection, find_bad_row(snapshot, "operations", "tenant,id,scope,body"));
@@ -161,10 +157,9 @@ void snapshot_restore_store(struct emulator *emulator, const cJSON *snapshot)
     JSON_EACH (row, json_get(snapshot, "state.documents")) {
         const char *body = json_string(row, "body");
 
-        store_put(emulator->store,
-                  (struct record){json_string(row, "tenant"), json_string(row, "kind"),
-                                  json_string(row, "id"), json_string(row, "alias"),
-                                  old_ca != NULL ? text_replace(body, old_ca, new_ca) : body});
+        store_put(emulator->store, (struct record){json_string(row, "tenant"), json_string(row, "kind"),
+                                                   json_string(row, "id"), json_string(row, "alias"),
+                                                   old_ca != NULL ? text_replace(body, old_ca, new_ca) : body});
     }
     JSON_EACH (row, json_get(snapshot, "state.operations")) {
         store_put_operation(emulator->store,
@@ -197,8 +192,7 @@ void snapshot_restore_memory(struct emulator *emulator, const cJSON *snapshot)
 
     /* Under the seed that made the snapshot, the next ids would be those that it already holds. */
     if (emulator->settings.seeded)
-        emulator->random.state =
-            random_hash(text_printf("%lld/%s", emulator->settings.seed, checksum_of(snapshot)));
+        emulator->random.state = random_hash(text_printf("%lld/%s", emulator->settings.seed, checksum_of(snapshot)));
 }
 
 cJSON *snapshot_differing_options(const struct emulator *emulator, const cJSON *snapshot)

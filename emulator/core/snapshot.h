@@ -1,8 +1,8 @@
 /*
  * The whole state as one JSON value: documents, operations, clocks, conditions and faults.
  *
- * Handlers trust what is stored, so a snapshot carries a checksum and one that was damaged or edited is
- * refused whole. The checksum is over the values, so reformatting the file does no harm.
+ * Handlers trust what is stored, so a snapshot carries a checksum and one that was damaged or edited is refused whole.
+ * The checksum is over the values, so reformatting the file does no harm.
  */
 #pragma once
 
@@ -20,8 +20,8 @@ cJSON *snapshot_take(struct emulator *emulator);
 const char *snapshot_objection(const cJSON *snapshot);
 
 /*
- * For a snapshot without an objection. The first replaces what is stored, inside the caller's transaction.
- * The second replaces what lives in memory, and belongs after the commit.
+ * For a snapshot without an objection. The first replaces what is stored, inside the caller's transaction. The second
+ * replaces what lives in memory, and belongs after the commit.
  */
 void snapshot_restore_store(struct emulator *emulator, const cJSON *snapshot);
 void snapshot_restore_memory(struct emulator *emulator, const cJSON *snapshot);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -47,10 +48,12 @@ struct arguments {
 struct store *store_open(const char *path, const char **fault)
 {
     sqlite3 *db = store_file_open(path, fault);
-    struct store *store = db != NULL ? calloc(1, sizeof(*store)) : NULL;
 
-    if (store != NULL)
-        store->db = db;
+    if (db == NULL)
+        return NULL;
+
+    struct store *store = HEAP_NEW(struct store);
+    store->db = db;
     return store;
 }
 
@@ -114,8 +117,7 @@ static uint64_t fingerprint(const char *sql, struct arguments arguments)
     uint64_t print = (uintptr_t)sql;
 
     for (size_t i = 0; i < COUNT(arguments.texts); i++)
-        print =
-            print * 0x9E3779B97F4A7C15U + (arguments.texts[i] != NULL ? random_hash(arguments.texts[i]) : 0);
+        print = print * 0x9E3779B97F4A7C15U + (arguments.texts[i] != NULL ? random_hash(arguments.texts[i]) : 0);
     return print;
 }
 
@@ -247,8 +249,7 @@ static struct records query_records(struct store *store, const char *sql, struct
 {
     struct records records = {0};
 
-    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL;
-         row = next_row(store, row) ? row : NULL) {
+    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL; row = next_row(store, row) ? row : NULL) {
         records.items = arena_grow(records.items, records.count, sizeof(*records.items));
         records.items[records.count++] =
             (struct record){column(row, 0), column(row, 1), column(row, 2), column(row, 3), column(row, 4)};
@@ -259,8 +260,7 @@ static struct records query_records(struct store *store, const char *sql, struct
 struct records store_list(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
     return query_records(store,
-                         tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
-                                                  " ORDER BY +seq"
+                         tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX " ORDER BY +seq"
                                         : RECORDS "WHERE kind = ?2 AND " IN_PREFIX " ORDER BY +seq",
                          (struct arguments){{tenant, kind, text_or(id_prefix, "")}});
 }
@@ -280,8 +280,7 @@ int store_count(struct store *store, const char *tenant, const char *kind, const
 {
     long long count = 0;
 
-    text_to_int(query_text(store,
-                           "SELECT count(*) FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
+    text_to_int(query_text(store, "SELECT count(*) FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
                            (struct arguments){{tenant, kind, text_or(id_prefix, "")}}),
                 &count);
     return (int)count;
@@ -311,11 +310,9 @@ void store_put_operation(struct store *store, struct operation_record record)
     change(store,
            "INSERT INTO operations (tenant, id, scope, running, body) VALUES (?1, ?2, ?3, ?4, ?5) "
            "ON CONFLICT (tenant, id) DO UPDATE SET running = ?4, body = ?5",
-           (struct arguments){
-               {record.tenant, record.id, record.scope, record.running ? "1" : "0", record.text}});
+           (struct arguments){{record.tenant, record.id, record.scope, record.running ? "1" : "0", record.text}});
     if (++store->operations_put % TRIM_INTERVAL == 0) {
-        change(store,
-               "DELETE FROM operations WHERE seq <= (SELECT max(seq) FROM operations) - ?1 AND NOT running",
+        change(store, "DELETE FROM operations WHERE seq <= (SELECT max(seq) FROM operations) - ?1 AND NOT running",
                (struct arguments){{text_int(FINISHED_OPERATIONS_KEPT)}});
     }
 }
@@ -326,34 +323,31 @@ const char *store_get_operation(struct store *store, const char *tenant, const c
                       (struct arguments){{tenant, id}});
 }
 
-static struct operation_records query_operations(struct store *store, const char *sql,
-                                                 struct arguments arguments)
+static struct operation_records query_operations(struct store *store, const char *sql, struct arguments arguments)
 {
     struct operation_records records = {0};
 
-    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL;
-         row = next_row(store, row) ? row : NULL) {
+    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL; row = next_row(store, row) ? row : NULL) {
         records.items = arena_grow(records.items, records.count, sizeof(*records.items));
-        records.items[records.count++] = (struct operation_record){
-            column(row, 0), column(row, 1), column(row, 2), sqlite3_column_int(row, 3) != 0, column(row, 4)};
+        records.items[records.count++] = (struct operation_record){column(row, 0), column(row, 1), column(row, 2),
+                                                                   sqlite3_column_int(row, 3) != 0, column(row, 4)};
     }
     return records;
 }
 
 struct operation_records store_running_operations(struct store *store, const char *tenant)
 {
-    return query_operations(
-        store,
-        tenant != NULL ? OPERATIONS "INDEXED BY running_operations WHERE running AND tenant = ?1 ORDER BY seq"
-                       : OPERATIONS "INDEXED BY running_operations WHERE running ORDER BY +seq",
-        (struct arguments){{tenant}});
+    return query_operations(store,
+                            tenant != NULL ? OPERATIONS
+                                "INDEXED BY running_operations WHERE running AND tenant = ?1 ORDER BY seq"
+                                           : OPERATIONS "INDEXED BY running_operations WHERE running ORDER BY +seq",
+                            (struct arguments){{tenant}});
 }
 
 struct operation_records store_list_operations(struct store *store, const char *tenant, const char *scope)
 {
     return query_operations(store,
-                            tenant != NULL ? OPERATIONS
-                                "WHERE tenant = ?1 AND (?2 IS NULL OR scope = ?2) ORDER BY +seq"
+                            tenant != NULL ? OPERATIONS "WHERE tenant = ?1 AND (?2 IS NULL OR scope = ?2) ORDER BY +seq"
                                            : OPERATIONS "WHERE ?2 IS NULL OR scope = ?2 ORDER BY seq",
                             (struct arguments){{tenant, scope}});
 }

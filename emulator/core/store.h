@@ -1,8 +1,7 @@
 /*
  * The state, in SQLite: JSON documents keyed by tenant, kind and id, and operations. The only SQL is here.
  *
- * Errors stick. After one, writes do nothing and store_commit() fails, so handlers need no checks of their
- * own.
+ * Errors stick. After one, writes do nothing and store_commit() fails, so handlers need no checks of their own.
  */
 #pragma once
 
@@ -40,8 +39,8 @@ struct operation_records {
 };
 
 /*
- * Opens or makes the database at `path`, or one in memory for NULL, and migrates it forward. A corrupt,
- * foreign or newer file is left untouched: the result is then NULL and `*fault` says why.
+ * Opens or makes the database at `path`, or one in memory for NULL, and migrates it forward. A corrupt, foreign or
+ * newer file is left untouched: the result is then NULL and `*fault` says why.
  */
 struct store *store_open(const char *path, const char **fault);
 void store_close(struct store *store);
@@ -69,8 +68,7 @@ struct records store_find(struct store *store, const char *kind, const char *ali
 int store_count(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
 void store_delete_prefix(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
 
-/* Keeps only the newest `keep` documents of a kind, over all tenants. Cheap enough to call on every insert.
- */
+/* Keeps only the newest `keep` documents of a kind, over all tenants. Cheap enough to call on every insert. */
 void store_trim(struct store *store, const char *kind, int keep);
 
 /* Operations. Only the newest finished ones are kept. A NULL scope means every scope. */

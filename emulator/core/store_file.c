@@ -28,8 +28,7 @@ static const char *ask(sqlite3 *db, const char *sql)
     sqlite3_stmt *statement = NULL;
     const char *answer = NULL;
 
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK &&
-        sqlite3_step(statement) == SQLITE_ROW)
+    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) == SQLITE_OK && sqlite3_step(statement) == SQLITE_ROW)
         answer = text_copy((const char *)sqlite3_column_text(statement, 0));
     sqlite3_finalize(statement);
     return answer;
@@ -57,8 +56,7 @@ static const char *find_objection(sqlite3 *db)
     if (version < 0 || version > (long long)COUNT(migrations))
         return text_printf("was written by a newer drypool (format %lld; this one reads up to %zu)", version,
                            COUNT(migrations));
-    return text_equal(ask(db, "PRAGMA quick_check(1)"), "ok") ? NULL
-                                                              : "is corrupt (it fails SQLite's quick check)";
+    return text_equal(ask(db, "PRAGMA quick_check(1)"), "ok") ? NULL : "is corrupt (it fails SQLite's quick check)";
 }
 
 /* Looks without writing. A log left by a killed server must be read too; without one, none is made. */
@@ -97,8 +95,15 @@ static bool migrate(sqlite3 *db)
         if (!run(db, migrations[version]))
             return false;
     }
-    return run(db, text_printf("PRAGMA application_id = %d; PRAGMA user_version = %lld; COMMIT",
-                               APPLICATION_ID, version));
+    return run(db,
+               text_printf("PRAGMA application_id = %d; PRAGMA user_version = %lld; COMMIT", APPLICATION_ID, version));
+}
+
+/* One thread uses SQLite, and nobody reads its statistics: both would cost a lock on every allocation. */
+__attribute__((constructor)) static void configure_library(void)
+{
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 sqlite3 *store_file_open(const char *path, const char **fault)
@@ -109,8 +114,7 @@ sqlite3 *store_file_open(const char *path, const char **fault)
     *fault = path != NULL && file_exists(path) ? inspect(path) : NULL;
     if (*fault != NULL)
         return NULL;
-    if (sqlite3_open_v2(text_or(path, ":memory:"), &db, flags, NULL) == SQLITE_OK && run(db, settings) &&
-        migrate(db))
+    if (sqlite3_open_v2(text_or(path, ":memory:"), &db, flags, NULL) == SQLITE_OK && run(db, settings) && migrate(db))
         return db;
     *fault = text_printf("cannot be written (%s)", sqlite3_errmsg(db));
     sqlite3_close(db);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -31,11 +32,7 @@ struct tally {
 
 struct tally *tally_new(void)
 {
-    struct tally *tally = calloc(1, sizeof(*tally));
-
-    if (tally == NULL)
-        log_fatal("out of memory");
-    return tally;
+    return HEAP_NEW(struct tally);
 }
 
 void tally_free(struct tally *tally)
@@ -76,7 +73,7 @@ void tally_add(struct tally *tally, const char *section_name, const cJSON *event
     struct line *line = &section->lines[section->added++ % LINES_PER_SECTION];
     tally->dropped_through = most(tally->dropped_through, line->seq);
     free(line->text);
-    *line = (struct line){hash, seq, strdup(text)};
+    *line = (struct line){hash, seq, heap_copy(text)};
 }
 
 void tally_collect(const struct tally *tally, long long since, cJSON *summary)

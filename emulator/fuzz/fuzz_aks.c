@@ -1,6 +1,3 @@
-#include "fuzz/fuzz_cloud.h"
+#include "fuzz/session.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
-{
-    return fuzz_cloud("aks", data, size);
-}
+const char session_case_files[] = "^(aks|arm)";

@@ -1,14 +1,9 @@
-/* What the grader reads from users: known failures, an adapter's description and output, and reports to
- * merge. */
-#include <stdint.h>
-
-#include "base/arena.h"
+/* What the grader reads from users: known failures, an adapter's description and output, and reports to merge. */
 #include "conformance/grader/description.h"
 #include "conformance/grader/evidence.h"
 #include "conformance/grader/known.h"
 #include "conformance/grader/report.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz/fuzz.h"
 
 static void try_description(const cJSON *description, struct checks suite)
 {
@@ -30,11 +25,8 @@ static void try_report(const cJSON *parsed)
     known_print(json_get(report, "results"));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void fuzz_input(const char *text, size_t size)
 {
-    struct arena arena = {0};
-    struct arena *outer = arena_enter(&arena);
-    const char *text = text_slice((const char *)data, size);
     struct checks suite = suite_checks();
     const char *fault;
 
@@ -42,7 +34,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     output_holds(text, "GCE_STOCKOUT");
     try_description(json_parse(text, size, &fault), suite);
     try_report(report_parse(text, size, &fault));
-    arena_enter(outer);
-    arena_release(&arena);
-    return 0;
 }

@@ -1,20 +1,19 @@
-/* Requests to a cluster with two GPU nodes, gpu-0 and gpu-1. Each line is METHOD, URL, media type and body,
- * with tabs. */
-#include <stdint.h>
-
+/*
+ * Requests to a cluster with two GPU nodes, gpu-0 and gpu-1. Each line is METHOD, URL, media type and body, with tabs.
+ */
 #include "base/log.h"
 #include "cli/parts.h"
 #include "core/cluster.h"
 #include "core/dispatch.h"
 #include "core/instances.h"
+#include "fuzz/fuzz.h"
 #include "net/client.h"
 
 static struct emulator *start(void)
 {
     static const struct cloud plain = {.name = "plain"};
-    const char *fault;
-    struct emulator *emulator =
-        emulator_new((struct settings){.seeded = true}, all_parts, store_open(NULL, &fault));
+
+    struct emulator *emulator = emulator_in_memory((struct settings){.seeded = true}, all_parts);
     struct call *call = call_new(emulator, &plain, "t");
 
     transaction_begin(emulator);
@@ -47,18 +46,13 @@ static void send_line(struct client *client, const char *line)
         log_fatal("a 5xx for %s", line);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void fuzz_input(const char *text, UNUSED size_t size)
 {
-    struct arena arena = {0};
-    struct arena *outer = arena_enter(&arena);
     struct client client = {start()};
-    struct strings lines = strings_split(text_slice((const char *)data, size), '\n');
+    struct strings lines = strings_split(text, '\n');
 
     STRINGS_EACH (line, lines)
         send_line(&client, line);
     send_line(&client, "GET\tapi/v1/nodes\tas=Table");
     emulator_free(client.emulator);
-    arena_enter(outer);
-    arena_release(&arena);
-    return 0;
 }

@@ -1,13 +1,10 @@
 /* Proto3 JSON, whose normal form must be its own normal form; and topologies. */
-#include <stdint.h>
 #include <stdlib.h>
 
-#include "base/arena.h"
 #include "base/text.h"
+#include "fuzz/fuzz.h"
 #include "google/proto.h"
 #include "gpu/topology.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void normalize_twice(const char *type, cJSON *message)
 {
@@ -19,11 +16,8 @@ static void normalize_twice(const char *type, cJSON *message)
         abort();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void fuzz_input(const char *text, UNUSED size_t size)
 {
-    struct arena arena = {0};
-    struct arena *outer = arena_enter(&arena);
-    const char *text = text_slice((const char *)data, size);
     const char *fault;
     const cJSON *message = json_parse(text, text_length(text), &fault);
 
@@ -33,7 +27,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     if (topology_is_cubes(text, 9216) && topology_hosts(text, 4) % 16 != 0)
         abort();
-    arena_enter(outer);
-    arena_release(&arena);
-    return 0;
 }

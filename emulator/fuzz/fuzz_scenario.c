@@ -1,22 +1,15 @@
 /* Any text as a scenario: it is taken, and can then be exported and taken again; or it changes nothing. */
-#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/parts.h"
 #include "core/dispatch.h"
+#include "fuzz/fuzz.h"
 #include "scenario/scenario.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void fuzz_input(const char *text, size_t size)
 {
-    struct arena arena = {0};
-    struct arena *outer = arena_enter(&arena);
     const char *fault = NULL;
-    struct emulator *emulator =
-        emulator_new((struct settings){.journal_size = 1}, all_parts, store_open(NULL, &fault));
-    const char *text = memcpy(arena_alloc(size + 1), data, size);
+    struct emulator *emulator = emulator_in_memory((struct settings){.journal_size = 1}, all_parts);
     const cJSON *untouched = scenario_export(emulator);
 
     transaction_begin(emulator);
@@ -31,7 +24,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     }
     emulator_free(emulator);
-    arena_enter(outer);
-    arena_release(&arena);
-    return 0;
 }

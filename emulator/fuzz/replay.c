@@ -1,10 +1,7 @@
 /* Runs a fuzz target once on each file, for builds without libFuzzer. */
-#include <stdint.h>
-
 #include "base/file.h"
 #include "base/log.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz/fuzz.h"
 
 int main(int argc, char **argv)
 {

@@ -1,11 +1,11 @@
 #include "google/answers.h"
 
-#include <ctype.h>
 #include <limits.h>
 
 #include "base/codec.h"
-#include "core/faults.h"
+#include "core/paging.h"
 #include "core/rules.h"
+#include "google/proto.h"
 
 enum {
     DEFAULT_PAGE_SIZE = 50,
@@ -17,24 +17,16 @@ enum result google_reply_page(struct call *call, const char *member, cJSON *item
     const char *size_text = text_or(call_query(call, "pageSize"), "0");
     long long start = 0;
     long long size = 0;
-    cJSON *reply = json_new_object();
 
     if (!text_to_int(size_text, &size) || size < 0 || size > INT_MAX)
         return reject(call, "google.page.invalid", "pageSize", size_text);
-    if (!text_blank(token) &&
-        (!text_to_int(base64_decode(token, NULL), &start) || start < 0 || start > INT_MAX))
+    if (!text_blank(token) && (!text_to_int(base64_decode(token, NULL), &start) || start < 0 || start > INT_MAX))
         return reject(call, "google.page.invalid", "pageToken", token);
 
-    long long end = start + faults_page_size(call, size > 0 ? (int)size : DEFAULT_PAGE_SIZE);
-    long long index = 0;
-    JSON_EACH (item, items) {
-        if (index >= start && index < end)
-            json_append(json_array_at(reply, member), item);
-        index++;
-    }
-    if (index > end)
-        json_set_string(reply, "nextPageToken", base64url_encode(text_int(end)));
-    return call_reply(call, 200, reply);
+    long long next = paging_cut(call, items, (int)start, size > 0 ? (int)size : DEFAULT_PAGE_SIZE);
+    return call_reply(call, 200,
+                      json_build("{%s: %p, nextPageToken: %s}", member, json_first(items) != NULL ? items : NULL,
+                                 next > 0 ? base64url_encode(text_int(next)) : NULL));
 }
 
 cJSON *google_done_operation(const char *name, const char *type, const cJSON *response)
@@ -45,19 +37,6 @@ cJSON *google_done_operation(const char *name, const char *type, const cJSON *re
     return json_build("{name: %s, done: true, response: %p}", name, typed);
 }
 
-static const char *camel_case(const char *path)
-{
-    struct buffer camel = {0};
-
-    for (; *path != '\0'; path++) {
-        if (*path == '_' && path[1] != '\0')
-            buffer_add_char(&camel, (char)toupper((unsigned char)*++path));
-        else
-            buffer_add_char(&camel, *path);
-    }
-    return buffer_text(&camel);
-}
-
 void google_apply_mask(cJSON *target, const cJSON *source, const char *mask)
 {
     struct strings paths = strings_split(mask, ',');
@@ -65,7 +44,7 @@ void google_apply_mask(cJSON *target, const cJSON *source, const char *mask)
     if (paths.count == 0 || text_equal(mask, "*"))
         json_assign(target, source);
     STRINGS_EACH (path, paths) {
-        const char *field = camel_case(text_trim(path));
+        const char *field = proto_camel_case(text_trim(path));
 
         if (json_has(source, field))
             json_set(target, field, json_get(source, field));

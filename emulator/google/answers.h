@@ -9,6 +9,5 @@ MUST_CHECK enum result google_reply_page(struct call *call, const char *member, 
 /* A google.longrunning.Operation that has ended well. `type` is the response's proto name. */
 NEVER_NULL cJSON *google_done_operation(const char *name, const char *type, const cJSON *response);
 
-/* Copies the fields that a comma-separated mask names, in either spelling; without a mask, all that were
- * sent. */
+/* Copies the fields that a comma-separated mask names, in either spelling; without a mask, all that were sent. */
 void google_apply_mask(cJSON *target, const cJSON *source, const char *mask);

@@ -73,9 +73,8 @@ static const char *reason_of(const struct problem *problem)
 
 static cJSON *envelope(const struct problem *problem, const char *reason)
 {
-    return json_build(
-        "{error: {code: %d, message: %s, errors: [{message: %s, domain: 'global', reason: %s}]}}",
-        problem->status, problem->message, problem->message, reason);
+    return json_build("{error: {code: %d, message: %s, errors: [{message: %s, domain: 'global', reason: %s}]}}",
+                      problem->status, problem->message, problem->message, reason);
 }
 
 void google_render_problem(struct call *call)
@@ -90,10 +89,8 @@ void google_render_problem(struct call *call)
     json_append(details, json_build("{'@type': 'type.googleapis.com/google.rpc.RequestInfo', requestId: %s}",
                                     text_printf("0x%s", random_text(call_random(call), RANDOM_HEX, 16))));
     if (info != NULL) {
-        json_append(
-            details,
-            json_build("{'@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason: %s, domain: %s}", info,
-                       text_printf("%s.googleapis.com", call->service->name)));
+        json_append(details, json_build("{'@type': 'type.googleapis.com/google.rpc.ErrorInfo', reason: %s, domain: %s}",
+                                        info, text_printf("%s.googleapis.com", call->service->name)));
     }
 }
 
@@ -151,8 +148,7 @@ enum result google_admit(struct call *call)
 
     if (project != NULL && !text_equal(project, "-"))
         call->tenant = google_project_id(call, project);
-    if (is_public || regex_matches(authorization, "(?i)^Bearer +\\S") ||
-        !text_blank(call_query(call, "access_token")))
+    if (is_public || regex_matches(authorization, "(?i)^Bearer +\\S") || !text_blank(call_query(call, "access_token")))
         return OK;
     return reject(call, "request.unauthenticated");
 }

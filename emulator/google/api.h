@@ -16,8 +16,8 @@ NEVER_NULL const char *google_project_number(struct call *call);
 const char *google_project_id(struct call *call, const char *name);
 
 /*
- * A problem's code is a canonical one, such as NOT_FOUND, or else the `reason` itself. Its rule may also give
- * a `reason`, and an `error_info` for the details. Compute's envelope has neither `status` nor details.
+ * A problem's code is a canonical one, such as NOT_FOUND, or else the `reason` itself. Its rule may also give a
+ * `reason`, and an `error_info` for the details. Compute's envelope has neither `status` nor details.
  */
 void google_render_problem(struct call *call);
 void google_render_compute_problem(struct call *call);

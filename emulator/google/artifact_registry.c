@@ -21,16 +21,14 @@ enum {
 
 static const char *name_in(const struct call *call, const char *collection, const char *id)
 {
-    return text_printf("projects/%s/locations/%s/%s/%s", call->tenant, call_parameter(call, "location"),
-                       collection, id);
+    return text_printf("projects/%s/locations/%s/%s/%s", call->tenant, call_parameter(call, "location"), collection,
+                       id);
 }
 
 static enum result find_repository(struct call *call, const char **name)
 {
     *name = name_in(call, "repositories", call_parameter(call, "repository"));
-    return document_text(call, REPOSITORY_KIND, *name) != NULL
-               ? OK
-               : reject(call, "google.resource.not-found", *name);
+    return document_text(call, REPOSITORY_KIND, *name) != NULL ? OK : reject(call, "google.resource.not-found", *name);
 }
 
 /* gcloud reads an operation again even if it is done. */
@@ -52,8 +50,8 @@ static void save(struct call *call, const char *name, cJSON *repository)
     json_fill(repository, json_build("{mode: 'STANDARD_REPOSITORY', createTime: %s}", now));
     json_assign(repository, json_build("{name: %s, updateTime: %s, registryUri: %s}", name, now,
                                        text_printf("%s-%s.pkg.dev/%s/%s", call_parameter(call, "location"),
-                                                   text_lower(json_string(repository, "format")),
-                                                   call->tenant, text_tail(name, '/'))));
+                                                   text_lower(json_string(repository, "format")), call->tenant,
+                                                   text_tail(name, '/'))));
     document_put(call, REPOSITORY_KIND, name, repository);
 }
 
@@ -133,16 +131,14 @@ static enum result get_operation(struct call *call)
     const char *name = name_in(call, "operations", call_parameter(call, "operation"));
     const cJSON *operation = document_get(call, OPERATION_KIND, name);
 
-    return operation != NULL ? call_reply(call, 200, operation)
-                             : reject(call, "google.resource.not-found", name);
+    return operation != NULL ? call_reply(call, 200, operation) : reject(call, "google.resource.not-found", name);
 }
 
 static const struct route routes[] = {
     {"artifactregistry.repositories.create", "POST", LOCATION "/repositories", create_repository},
     {"artifactregistry.repositories.list", "GET", LOCATION "/repositories", list_repositories},
     {"artifactregistry.repositories.getIamPolicy", "GET", REPOSITORY ":getIamPolicy", get_policy},
-    {"artifactregistry.repositories.setIamPolicy", "POST", REPOSITORY ":setIamPolicy", set_policy,
-     ROUTE_RULES},
+    {"artifactregistry.repositories.setIamPolicy", "POST", REPOSITORY ":setIamPolicy", set_policy, ROUTE_RULES},
     {"artifactregistry.repositories.get", "GET", REPOSITORY, get_repository},
     {"artifactregistry.repositories.patch", "PATCH", REPOSITORY, patch_repository},
     {"artifactregistry.repositories.delete", "DELETE", REPOSITORY, delete_repository},

@@ -8,8 +8,7 @@
 
 static enum result normalize_message(struct call *call, const char *api, const char *type, cJSON *message);
 
-static enum result normalize_value(struct call *call, const char *api, const cJSON *field, cJSON *parent,
-                                   cJSON *value)
+static enum result normalize_value(struct call *call, const char *api, const cJSON *field, cJSON *parent, cJSON *value)
 {
     const char *type = json_string(field, "type");
     long long number = json_long(value, "", LLONG_MIN);

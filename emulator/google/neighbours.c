@@ -9,8 +9,7 @@ static bool has_route(const struct service *service, const struct request *reque
 {
     for (const struct route *const *table = service->routes; *table != NULL; table++) {
         for (const struct route *route = *table; route->operation != NULL; route++) {
-            if (text_equal(route->method, request->method) &&
-                path_matches(route->path, request->segments, false, NULL))
+            if (text_equal(route->method, request->method) && path_matches(route->path, request->segments, false, NULL))
                 return true;
         }
     }

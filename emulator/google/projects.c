@@ -1,5 +1,4 @@
-/* Resource Manager and Cloud Billing. Every project exists on first use, so creating one only describes it.
- */
+/* Resource Manager and Cloud Billing. Every project exists on first use, so creating one only describes it. */
 #include "base/regex.h"
 #include "core/rules.h"
 #include "google/answers.h"
@@ -22,8 +21,7 @@ static cJSON *describe(struct call *call)
         json_build("{name: %s, lifecycleState: 'ACTIVE', createTime: '2020-01-01T00:00:00Z'}", call->tenant);
 
     json_assign(project, document_get(call, DESCRIPTION_KIND, ""));
-    json_assign(project,
-                json_build("{projectId: %s, projectNumber: %s}", call->tenant, google_project_number(call)));
+    json_assign(project, json_build("{projectId: %s, projectNumber: %s}", call->tenant, google_project_number(call)));
     return project;
 }
 
@@ -35,16 +33,14 @@ static enum result get_project(struct call *call)
 static enum result get_project_v3(struct call *call)
 {
     const cJSON *project = describe(call);
-    cJSON *view =
-        json_build("{name: %s, projectId: %s, displayName: %s, state: %s, createTime: %s, labels: %p}",
-                   text_printf("projects/%s", google_project_number(call)), call->tenant,
-                   json_string(project, "name"), json_string(project, "lifecycleState"),
-                   json_string(project, "createTime"), json_get(project, "labels"));
+    cJSON *view = json_build("{name: %s, projectId: %s, displayName: %s, state: %s, createTime: %s, labels: %p}",
+                             text_printf("projects/%s", google_project_number(call)), call->tenant,
+                             json_string(project, "name"), json_string(project, "lifecycleState"),
+                             json_string(project, "createTime"), json_get(project, "labels"));
 
     if (json_has(project, "parent.type") && json_has(project, "parent.id"))
-        json_set_string(
-            view, "parent",
-            text_printf("%ss/%s", json_string(project, "parent.type"), json_string(project, "parent.id")));
+        json_set_string(view, "parent",
+                        text_printf("%ss/%s", json_string(project, "parent.type"), json_string(project, "parent.id")));
     return call_reply(call, 200, view);
 }
 
@@ -83,8 +79,7 @@ static enum result get_creation(struct call *call)
     call->tenant = text_or(text_after(name, "operations/cp."), NO_TENANT);
     if (document_text(call, DESCRIPTION_KIND, "") == NULL)
         return reject(call, "google.resource.not-found", name);
-    return call_reply(call, 200,
-                      google_done_operation(name, "google.cloudresourcemanager.v1.Project", describe(call)));
+    return call_reply(call, 200, google_done_operation(name, "google.cloudresourcemanager.v1.Project", describe(call)));
 }
 
 static enum result delete_project(struct call *call)
@@ -112,8 +107,8 @@ static enum result get_billing(struct call *call)
 
     return call_reply(call, 200,
                       json_build("{name: %s, projectId: %s, billingAccountName: %s, billingEnabled: %i}",
-                                 text_printf("%s/billingInfo", project_name(call)), call->tenant,
-                                 text_or(account, ""), !text_blank(account)));
+                                 text_printf("%s/billingInfo", project_name(call)), call->tenant, text_or(account, ""),
+                                 !text_blank(account)));
 }
 
 static enum result update_billing(struct call *call)
@@ -126,9 +121,8 @@ static enum result update_billing(struct call *call)
 /* Any credential may do anything. */
 static enum result grant_permissions(struct call *call)
 {
-    return call_reply(
-        call, 200,
-        json_build("{permissions: %p}", json_new_strings(json_strings(call->body, "permissions"))));
+    return call_reply(call, 200,
+                      json_build("{permissions: %p}", json_new_strings(json_strings(call->body, "permissions"))));
 }
 
 #define ANY_PROJECT "/{version=v1|v3}/projects/{project}"
@@ -139,10 +133,8 @@ static const struct route project_routes[] = {
     {"cloudresourcemanager.v3.projects.get", "GET", "/v3/projects/{project}", get_project_v3},
     {"cloudresourcemanager.projects.update", "PUT", "/v1/projects/{project}", update_project},
     {"cloudresourcemanager.projects.delete", "DELETE", "/v1/projects/{project}", delete_project},
-    {"cloudresourcemanager.projects.getIamPolicy", "POST", ANY_PROJECT ":getIamPolicy", get_policy,
-     ROUTE_READ},
-    {"cloudresourcemanager.projects.setIamPolicy", "POST", ANY_PROJECT ":setIamPolicy", set_policy,
-     ROUTE_RULES},
+    {"cloudresourcemanager.projects.getIamPolicy", "POST", ANY_PROJECT ":getIamPolicy", get_policy, ROUTE_READ},
+    {"cloudresourcemanager.projects.setIamPolicy", "POST", ANY_PROJECT ":setIamPolicy", set_policy, ROUTE_RULES},
     {"cloudresourcemanager.operations.get", "GET", "/v1/operations/{operation}", get_creation},
     {0},
 };
@@ -150,8 +142,8 @@ static const struct route project_routes[] = {
 static const struct route billing_routes[] = {
     {"cloudbilling.projects.getBillingInfo", "GET", "/v1/projects/{project}/billingInfo", get_billing},
     {"cloudbilling.projects.updateBillingInfo", "PUT", "/v1/projects/{project}/billingInfo", update_billing},
-    {"cloudbilling.billingAccounts.testIamPermissions", "POST",
-     "/v1/billingAccounts/{account}:testIamPermissions", grant_permissions, ROUTE_READ},
+    {"cloudbilling.billingAccounts.testIamPermissions", "POST", "/v1/billingAccounts/{account}:testIamPermissions",
+     grant_permissions, ROUTE_READ},
     {0},
 };
 

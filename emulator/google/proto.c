@@ -21,7 +21,7 @@ struct reader {
     struct proto_report report;
 };
 
-static const char *camel_case(const char *name)
+const char *proto_camel_case(const char *name)
 {
     struct buffer camel = {0};
 
@@ -52,8 +52,7 @@ static void add_place(struct buffer *path, const struct place *place)
     }
 }
 
-static void note(struct proto_finding *finding, const struct place *place, const char *expected,
-                 const cJSON *value)
+static void note(struct proto_finding *finding, const struct place *place, const char *expected, const cJSON *value)
 {
     struct buffer path = {0};
 
@@ -121,8 +120,7 @@ static cJSON *read_enum(struct reader *reader, const char *type, cJSON *value, c
     return value;
 }
 
-static void read_message(struct reader *reader, const cJSON *fields, cJSON *message,
-                         const struct place *place);
+static void read_message(struct reader *reader, const cJSON *fields, cJSON *message, const struct place *place);
 
 /* Returns the value in its canonical form, which may be `value` itself; NULL for a wrong type. */
 static cJSON *read_value(struct reader *reader, const char *type, cJSON *value, const struct place *place)
@@ -171,19 +169,17 @@ static bool is_default(const struct reader *reader, const cJSON *field, const cJ
            json_is(value, "", text_equal(type, "int64") ? "0" : "");
 }
 
-static void read_message(struct reader *reader, const cJSON *fields, cJSON *message,
-                         const struct place *place)
+static void read_message(struct reader *reader, const cJSON *fields, cJSON *message, const struct place *place)
 {
     JSON_EACH (member, message) {
-        const cJSON *field = json_member(fields, camel_case(member->string));
+        const cJSON *field = json_member(fields, proto_camel_case(member->string));
         struct place here = {place, member->string};
 
         if (cJSON_IsNull(member)) {
             json_detach(message, member);
         } else if (field == NULL) {
             note(&reader->report.unknown_field, &here, NULL, NULL);
-        } else if (!text_equal(field->string, member->string) &&
-                   json_member(message, field->string) != NULL) {
+        } else if (!text_equal(field->string, member->string) && json_member(message, field->string) != NULL) {
             wrong_type(reader, &here, "given in one spelling only");
         } else {
             member->string = field->string;

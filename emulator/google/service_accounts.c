@@ -15,18 +15,16 @@
 
 static void save(struct call *call, const cJSON *account)
 {
-    store_put(call->emulator->store,
-              (struct record){call->tenant, ACCOUNT_KIND, json_string(account, "email"),
-                              json_string(account, "uniqueId"), json_print(account)});
+    store_put(call->emulator->store, (struct record){call->tenant, ACCOUNT_KIND, json_string(account, "email"),
+                                                     json_string(account, "uniqueId"), json_print(account)});
 }
 
 static cJSON *describe(struct call *call, const char *email, struct random *random)
 {
     const char *id = text_printf("1%s", random_text(random, RANDOM_DIGITS, 20));
 
-    return json_build(
-        "{name: %s, projectId: %s, uniqueId: %s, email: %s, etag: 'MDEwMjE5MjA=', oauth2ClientId: %s}",
-        text_printf("projects/%s/serviceAccounts/%s", call->tenant, email), call->tenant, id, email, id);
+    return json_build("{name: %s, projectId: %s, uniqueId: %s, email: %s, etag: 'MDEwMjE5MjA=', oauth2ClientId: %s}",
+                      text_printf("projects/%s/serviceAccounts/%s", call->tenant, email), call->tenant, id, email, id);
 }
 
 const char *google_default_account(struct call *call)
@@ -47,8 +45,8 @@ static cJSON *default_account(struct call *call)
 static void choose_tenant(struct call *call, const char *name)
 {
     struct records owners = store_find(call->emulator->store, ACCOUNT_KIND, name);
-    const char *project = text_or(regex_capture(name, "@(.+)\\.iam\\.gserviceaccount\\.com$"),
-                                  regex_capture(name, "^([0-9]+)-compute@"));
+    const char *project =
+        text_or(regex_capture(name, "@(.+)\\.iam\\.gserviceaccount\\.com$"), regex_capture(name, "^([0-9]+)-compute@"));
 
     if (owners.count > 0)
         call->tenant = owners.items[0].tenant;
@@ -69,9 +67,8 @@ static cJSON *find_named(struct call *call)
         account = json_find(document_list(call, ACCOUNT_KIND, ""), "uniqueId", name);
     if (account == NULL && json_is(default_account(call), "email", name))
         account = default_account(call);
-    if (account == NULL &&
-        reject(call, "google.resource.not-found", text_printf("serviceAccounts/%s", name)) != OK)
-        return NULL;
+    if (account == NULL)
+        (void)reject(call, "google.resource.not-found", text_printf("serviceAccounts/%s", name));
     return account;
 }
 

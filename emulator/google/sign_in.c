@@ -13,9 +13,8 @@ static enum result decode_form(struct call *call)
         return call_decode_json(call);
     if (pairs_parse_form(&form, call->request->body) != OK)
         return reject(call, "request.malformed", "The body is not a valid form");
-    call->body =
-        json_build("{grant_type: %s, assertion: %s, refresh_token: %s}", pairs_get(form, "grant_type"),
-                   pairs_get(form, "assertion"), pairs_get(form, "refresh_token"));
+    call->body = json_build("{grant_type: %s, assertion: %s, refresh_token: %s}", pairs_get(form, "grant_type"),
+                            pairs_get(form, "assertion"), pairs_get(form, "refresh_token"));
     return OK;
 }
 
@@ -28,8 +27,7 @@ static enum result grant_token(struct call *call)
         return reject(call, "google.token.unsupported-grant", grant);
     if (text_blank(json_string(call->body, proof)))
         return reject(call, "google.token.incomplete", proof);
-    return call_reply(call, 200,
-                      json_build("{access_token: 'ya29.drypool', expires_in: 3600, token_type: 'Bearer'}"));
+    return call_reply(call, 200, json_build("{access_token: 'ya29.drypool', expires_in: 3600, token_type: 'Bearer'}"));
 }
 
 static enum result describe_user(struct call *call)
@@ -41,8 +39,7 @@ static enum result describe_user(struct call *call)
 static void render_problem(struct call *call)
 {
     if (text_starts(call->problem->rule, "google.token."))
-        call->reply =
-            json_build("{error: %s, error_description: %s}", call->problem->code, call->problem->message);
+        call->reply = json_build("{error: %s, error_description: %s}", call->problem->code, call->problem->message);
     else
         google_render_problem(call);
 }

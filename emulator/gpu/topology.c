@@ -61,8 +61,7 @@ bool topology_is_cubes(const char *text, int max_chips)
     if (!topology_parse(text, &topology) || topology.side_count != TOPOLOGY_MAX_SIDES)
         return false;
     for (int i = 0; i < topology.side_count; i++) {
-        if (topology.sides[i] % TOPOLOGY_CUBE_SIDE != 0 ||
-            (i > 0 && topology.sides[i] < topology.sides[i - 1]))
+        if (topology.sides[i] % TOPOLOGY_CUBE_SIDE != 0 || (i > 0 && topology.sides[i] < topology.sides[i - 1]))
             return false;
     }
     return product(topology) <= max_chips;

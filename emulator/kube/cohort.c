@@ -34,8 +34,7 @@ static void start_up(struct cohort *cohort, long long now)
     cohort->ready = left[STAGE_NOT_READY];
 }
 
-void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct pool *pool,
-                      const cJSON *plugins)
+void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct pool *pool, const cJSON *plugins)
 {
     const cJSON *conditions = node_conditions(call, pool);
     int room = POOL_MAX_INSTANCES;

@@ -57,15 +57,14 @@ static void complete_deployment(struct site *site, cJSON *object, const cJSON *o
 
 static void complete_stateful_set(UNUSED struct site *site, cJSON *object, UNUSED const cJSON *old)
 {
-    const char *revision = text_printf("%s-%lld", json_string(object, "metadata.name"),
-                                       json_long(object, "metadata.generation", 1));
+    const char *revision =
+        text_printf("%s-%lld", json_string(object, "metadata.name"), json_long(object, "metadata.generation", 1));
     const cJSON *count = json_get(object, "spec.replicas");
 
     report_replicas(object);
-    json_assign(
-        json_get(object, "status"),
-        json_build("{currentReplicas: %p, updatedReplicas: %p, currentRevision: %s, updateRevision: %s}",
-                   count, count, revision, revision));
+    json_assign(json_get(object, "status"),
+                json_build("{currentReplicas: %p, updatedReplicas: %p, currentRevision: %s, updateRevision: %s}", count,
+                           count, revision, revision));
 }
 
 static void complete_daemon_set(struct site *site, cJSON *object, UNUSED const cJSON *old)
@@ -82,10 +81,9 @@ static void complete_daemon_set(struct site *site, cJSON *object, UNUSED const c
     }
     json_set(
         object, "status",
-        json_build(
-            "{observedGeneration: %lld, desiredNumberScheduled: %lld, currentNumberScheduled: %lld, "
-            "updatedNumberScheduled: %lld, numberReady: %lld, numberAvailable: %lld, numberMisscheduled: 0}",
-            json_long(object, "metadata.generation", 1), count, count, count, count, count));
+        json_build("{observedGeneration: %lld, desiredNumberScheduled: %lld, currentNumberScheduled: %lld, "
+                   "updatedNumberScheduled: %lld, numberReady: %lld, numberAvailable: %lld, numberMisscheduled: 0}",
+                   json_long(object, "metadata.generation", 1), count, count, count, count, count));
 }
 
 static void complete_job(struct site *site, cJSON *object, const cJSON *old)
@@ -95,17 +93,16 @@ static void complete_job(struct site *site, cJSON *object, const cJSON *old)
     const char *uid = json_string(object, "metadata.uid");
 
     if (!json_bool(object, "spec.manualSelector")) {
-        json_fill(
-            object,
-            json_build("{spec: {selector: {matchLabels: {'batch.kubernetes.io/controller-uid': %s}}}}", uid));
+        json_fill(object,
+                  json_build("{spec: {selector: {matchLabels: {'batch.kubernetes.io/controller-uid': %s}}}}", uid));
         json_fill(json_object_at(object, "spec.template.metadata.labels"),
                   json_build("{'batch.kubernetes.io/controller-uid': %s, 'batch.kubernetes.io/job-name': %s, "
                              "'controller-uid': %s, 'job-name': %s}",
                              uid, name, uid, name));
     }
     json_set(object, "status",
-             json_build("{succeeded: %d, startTime: %s, completionTime: %s}",
-                        json_int(object, "spec.completions", 1), made, made));
+             json_build("{succeeded: %d, startTime: %s, completionTime: %s}", json_int(object, "spec.completions", 1),
+                        made, made));
     add_condition(site, object, old, "Complete", "CompletionsReached");
 }
 
@@ -117,9 +114,9 @@ static void complete_ports(struct site *site, cJSON *ports, const cJSON *old_por
         if (json_string(port, "targetPort") == NULL && json_int(port, "targetPort", 0) == 0)
             json_set(port, "targetPort", json_get(port, "port"));
         if (on_nodes && json_int(port, "nodePort", 0) == 0)
-            json_set_int(port, "nodePort",
-                         json_int(old, "nodePort",
-                                  FIRST_NODE_PORT + random_below(call_random(site->call), NODE_PORTS)));
+            json_set_int(
+                port, "nodePort",
+                json_int(old, "nodePort", FIRST_NODE_PORT + random_below(call_random(site->call), NODE_PORTS)));
         old = old != NULL ? old->next : NULL;
     }
 }
@@ -133,18 +130,15 @@ static void complete_service(struct site *site, cJSON *object, const cJSON *old)
     if (json_is(spec, "type", "ExternalName"))
         return;
     address = text_or(address, made_up_address(site, SERVICE_RANGE));
-    json_fill(
-        spec,
-        json_build("{clusterIP: %s, clusterIPs: [%s], ipFamilies: ['IPv4'], ipFamilyPolicy: 'SingleStack', "
-                   "internalTrafficPolicy: 'Cluster', externalTrafficPolicy: %s}",
-                   address, address, on_nodes ? "Cluster" : NULL));
+    json_fill(spec, json_build("{clusterIP: %s, clusterIPs: [%s], ipFamilies: ['IPv4'], ipFamilyPolicy: 'SingleStack', "
+                               "internalTrafficPolicy: 'Cluster', externalTrafficPolicy: %s}",
+                               address, address, on_nodes ? "Cluster" : NULL));
     complete_ports(site, json_get(spec, "ports"), json_get(old, "spec.ports"), on_nodes);
     if (json_is(spec, "type", "LoadBalancer"))
         json_fill(
             object,
-            json_build(
-                "{spec: {allocateLoadBalancerNodePorts: true}, status: {loadBalancer: {ingress: [{ip: %s}]}}}",
-                made_up_address(site, BALANCER_RANGE)));
+            json_build("{spec: {allocateLoadBalancerNodePorts: true}, status: {loadBalancer: {ingress: [{ip: %s}]}}}",
+                       made_up_address(site, BALANCER_RANGE)));
 }
 
 static void complete_secret(UNUSED struct site *site, cJSON *object, UNUSED const cJSON *old)
@@ -152,8 +146,7 @@ static void complete_secret(UNUSED struct site *site, cJSON *object, UNUSED cons
     cJSON *encoded = json_new_object();
 
     JSON_EACH (text, json_get(object, "stringData"))
-        json_add(encoded, text->string,
-                 json_new_string(base64_encode(text_or(cJSON_GetStringValue(text), ""))));
+        json_add(encoded, text->string, json_new_string(base64_encode(text_or(cJSON_GetStringValue(text), ""))));
     json_remove(object, "stringData");
     if (json_first(encoded) != NULL)
         json_assign(json_object_at(object, "data"), encoded);
@@ -175,8 +168,8 @@ static void complete_quota(UNUSED struct site *site, cJSON *object, UNUSED const
 static void complete_claim(UNUSED struct site *site, cJSON *object, UNUSED const cJSON *old)
 {
     json_set(object, "status",
-             json_build("{phase: 'Bound', accessModes: %p, capacity: %p}",
-                        json_get(object, "spec.accessModes"), json_get(object, "spec.resources.requests")));
+             json_build("{phase: 'Bound', accessModes: %p, capacity: %p}", json_get(object, "spec.accessModes"),
+                        json_get(object, "spec.resources.requests")));
 }
 
 static void complete_definition(struct site *site, cJSON *object, const cJSON *old)
@@ -228,8 +221,8 @@ static cJSON *replica_set_of(const cJSON *deployment)
         "{metadata: {name: %s, namespace: %s, labels: %p, ownerReferences: [{apiVersion: 'apps/v1', "
         "kind: 'Deployment', name: %s, uid: %s, controller: true}]}, spec: {replicas: %p, selector: %p, template: %p}}",
         text_printf("%s-%.8s", text_cut(name, 244), uid), json_string(deployment, "metadata.namespace"),
-        json_get(spec, "template.metadata.labels"), name, uid, json_get(spec, "replicas"),
-        json_get(spec, "selector"), json_get(spec, "template"));
+        json_get(spec, "template.metadata.labels"), name, uid, json_get(spec, "replicas"), json_get(spec, "selector"),
+        json_get(spec, "template"));
 }
 
 static struct entry *find_like(struct site *site, const char *resource, const cJSON *object)

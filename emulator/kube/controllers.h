@@ -1,6 +1,6 @@
 /*
- * What Kubernetes' controllers would leave behind, done at once. Nothing runs: a workload simply reports that
- * it has rolled out, so that clients' waits end.
+ * What Kubernetes' controllers would leave behind, done at once. Nothing runs: a workload simply reports that it has
+ * rolled out, so that clients' waits end.
  */
 #pragma once
 

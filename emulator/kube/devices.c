@@ -16,8 +16,7 @@ static void add_plugins_of(cJSON *plugins, const char *workload, const cJSON *po
 {
     JSON_EACH (container, json_get(pod, containers)) {
         cJSON *plugin = json_append(plugins, known_plugin(workload, json_string(container, "image")));
-        const char *strategy =
-            json_string(json_find(json_get(container, "env"), "name", "MIG_STRATEGY"), "value");
+        const char *strategy = json_string(json_find(json_get(container, "env"), "name", "MIG_STRATEGY"), "value");
 
         if (plugin == NULL)
             continue;
@@ -26,9 +25,8 @@ static void add_plugins_of(cJSON *plugins, const char *workload, const cJSON *po
         if (strategy != NULL)
             json_set_string(plugin, "mig_strategy", strategy);
         json_set(plugin, "pod",
-                 json_build("{nodeSelector: %p, affinity: %p, tolerations: %p}",
-                            json_get(pod, "nodeSelector"), json_get(pod, "affinity"),
-                            json_get(pod, "tolerations")));
+                 json_build("{nodeSelector: %p, affinity: %p, tolerations: %p}", json_get(pod, "nodeSelector"),
+                            json_get(pod, "affinity"), json_get(pod, "tolerations")));
         return;
     }
 }
@@ -64,8 +62,8 @@ static const cJSON *find_plugin(const struct cohort *cohort, struct placement no
 }
 
 /* The MIG strategy of the plugin that offers `resource` on the node; NULL if none does. */
-static const char *strategy_of(const struct cohort *cohort, const struct node *node,
-                               struct placement placement, const char *resource)
+static const char *strategy_of(const struct cohort *cohort, const struct node *node, struct placement placement,
+                               const char *resource)
 {
     if (node->plugin_built_in)
         return node->mig_mixed ? "mixed" : "single";
@@ -78,8 +76,8 @@ static const char *strategy_of(const struct cohort *cohort, const struct node *n
     return NULL;
 }
 
-static void add_accelerators(cJSON *devices, const struct pool *pool, const struct node *node,
-                             const char *resource, const char *strategy)
+static void add_accelerators(cJSON *devices, const struct pool *pool, const struct node *node, const char *resource,
+                             const char *strategy)
 {
     bool partitioned = pool->mig_profile != NULL && !text_equal(strategy, "none");
     long long count =
@@ -96,9 +94,8 @@ static void add_accelerators(cJSON *devices, const struct pool *pool, const stru
 cJSON *devices_offered(const struct cohort *cohort, const struct node *node, struct placement placement)
 {
     const struct pool *pool = cohort->pool;
-    const char *resource =
-        json_as_text(json_member(json_member(fixture("kubernetes/devices/resources"), pool->accelerator.kind),
-                                 pool->accelerator.vendor));
+    const char *resource = json_as_text(json_member(
+        json_member(fixture("kubernetes/devices/resources"), pool->accelerator.kind), pool->accelerator.vendor));
     cJSON *devices = json_new_object();
 
     if (cohort->stage < STAGE_STARTED)
@@ -106,8 +103,7 @@ cJSON *devices_offered(const struct cohort *cohort, const struct node *node, str
 
     /* A missing driver is the one fault that a user can mend from inside the cluster. */
     bool driverless = text_equal(pool->driver, "none");
-    bool works =
-        driverless ? find_plugin(cohort, placement, "drives", resource) != NULL : !node->plugin_broken;
+    bool works = driverless ? find_plugin(cohort, placement, "drives", resource) != NULL : !node->plugin_broken;
     const char *strategy = resource != NULL && works ? strategy_of(cohort, node, placement, resource) : NULL;
     if (strategy != NULL)
         add_accelerators(devices, pool, node, resource, strategy);

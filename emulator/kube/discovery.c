@@ -25,8 +25,7 @@ static enum result get_health(struct call *call)
 
 static enum result get_core_versions(struct call *call)
 {
-    return call_reply(call, 200,
-                      json_build("{kind: 'APIVersions', versions: ['v1'], serverAddressByClientCIDRs: []}"));
+    return call_reply(call, 200, json_build("{kind: 'APIVersions', versions: ['v1'], serverAddressByClientCIDRs: []}"));
 }
 
 static cJSON *groups_of(const struct site *site)
@@ -35,17 +34,15 @@ static cJSON *groups_of(const struct site *site)
     struct map by_name = {0};
     struct map versions = {0};
 
-    KINDS_EACH(kind, kinds_list(site))
-    {
+    KINDS_EACH (kind, kinds_list(site)) {
         if (*kind->group == '\0' || !map_add(&versions, kind->api_version))
             continue;
 
-        const cJSON *version =
-            json_build("{groupVersion: %s, version: %s}", kind->api_version, kind->version);
+        const cJSON *version = json_build("{groupVersion: %s, version: %s}", kind->api_version, kind->version);
         cJSON *group = map_get(&by_name, kind->group);
         if (group == NULL)
-            group = json_append(
-                groups, json_build("{name: %s, versions: [], preferredVersion: %p}", kind->group, version));
+            group =
+                json_append(groups, json_build("{name: %s, versions: [], preferredVersion: %p}", kind->group, version));
         map_put(&by_name, kind->group, group);
         json_append(json_get(group, "versions"), version);
     }
@@ -54,9 +51,8 @@ static cJSON *groups_of(const struct site *site)
 
 static enum result list_groups(struct call *call)
 {
-    return call_reply(
-        call, 200,
-        json_build("{kind: 'APIGroupList', apiVersion: 'v1', groups: %p}", groups_of(call->context)));
+    return call_reply(call, 200,
+                      json_build("{kind: 'APIGroupList', apiVersion: 'v1', groups: %p}", groups_of(call->context)));
 }
 
 static enum result get_group(struct call *call)
@@ -78,13 +74,13 @@ static const char *asked_api_version(const struct call *call)
 
 static cJSON *describe_resource(const struct kind *kind)
 {
-    return json_build(
-        "{name: %s, singularName: %s, namespaced: %i, kind: %s, shortNames: %p, categories: %p, "
-        "verbs: [%s, 'delete', %s, 'get', 'list', 'patch', 'update', 'watch']}",
-        kind->plural, text_lower(kind->name), kind->namespaced, kind->name,
-        json_new_strings(json_strings(kind->facts, "short")),
-        json_bool(kind->facts, "in_all") ? json_build("['all']") : NULL,
-        kind_is(kind, "nodes") ? NULL : "create", kind_is(kind, "namespaces") ? NULL : "deletecollection");
+    return json_build("{name: %s, singularName: %s, namespaced: %i, kind: %s, shortNames: %p, categories: %p, "
+                      "verbs: [%s, 'delete', %s, 'get', 'list', 'patch', 'update', 'watch']}",
+                      kind->plural, text_lower(kind->name), kind->namespaced, kind->name,
+                      json_new_strings(json_strings(kind->facts, "short")),
+                      json_bool(kind->facts, "in_all") ? json_build("['all']") : NULL,
+                      kind_is(kind, "nodes") ? NULL : "create",
+                      kind_is(kind, "namespaces") ? NULL : "deletecollection");
 }
 
 static enum result list_resources(struct call *call)
@@ -92,17 +88,15 @@ static enum result list_resources(struct call *call)
     const char *api_version = asked_api_version(call);
     cJSON *resources = json_new_array();
 
-    KINDS_EACH(kind, kinds_list(call->context))
-    {
+    KINDS_EACH (kind, kinds_list(call->context)) {
         if (text_equal(kind->api_version, api_version))
             json_append(resources, describe_resource(kind));
     }
     if (json_first(resources) == NULL)
         return reject(call, "kube.resource.unknown");
-    return call_reply(
-        call, 200,
-        json_build("{kind: 'APIResourceList', apiVersion: 'v1', groupVersion: %s, resources: %p}",
-                   api_version, resources));
+    return call_reply(call, 200,
+                      json_build("{kind: 'APIResourceList', apiVersion: 'v1', groupVersion: %s, resources: %p}",
+                                 api_version, resources));
 }
 
 static const char *root_of(const struct kind *kind)
@@ -115,8 +109,7 @@ static enum result list_openapi_documents(struct call *call)
     cJSON *paths = json_new_object();
     struct map seen = {0};
 
-    KINDS_EACH(kind, kinds_list(call->context))
-    {
+    KINDS_EACH (kind, kinds_list(call->context)) {
         if (map_add(&seen, kind->api_version))
             json_add(paths, root_of(kind),
                      json_build("{serverRelativeURL: %s}", text_printf("/openapi/v3/%s", root_of(kind))));
@@ -125,15 +118,14 @@ static enum result list_openapi_documents(struct call *call)
 }
 
 /*
- * No schemas, only what kubectl and Helm look for before they write: that the server validates fields, so
- * they need not, and that it takes merge patches, which they can compute without a schema.
+ * No schemas, only what kubectl and Helm look for before they write: that the server validates fields, so they need
+ * not, and that it takes merge patches, which they can compute without a schema.
  */
 static enum result get_openapi_document(struct call *call)
 {
     cJSON *paths = json_new_object();
 
-    KINDS_EACH(kind, kinds_list(call->context))
-    {
+    KINDS_EACH (kind, kinds_list(call->context)) {
         if (!text_equal(root_of(kind), call_parameter(call, "root")))
             continue;
         json_add(
@@ -159,11 +151,9 @@ static enum result get_openapi_document(struct call *call)
 static enum result get_swagger_document(struct call *call)
 {
     if (text_contains(call_header(call, "Accept"), "protobuf"))
-        return call_reply_text(call, 200, "application/com.github.proto-openapi.spec.v2.v1.0+protobuf",
-                               "\n\0032.0");
-    return call_reply(
-        call, 200,
-        json_build("{swagger: '2.0', info: {title: 'Kubernetes', version: 'unversioned'}, paths: {}}"));
+        return call_reply_text(call, 200, "application/com.github.proto-openapi.spec.v2.v1.0+protobuf", "\n\0032.0");
+    return call_reply(call, 200,
+                      json_build("{swagger: '2.0', info: {title: 'Kubernetes', version: 'unversioned'}, paths: {}}"));
 }
 
 const struct route discovery_routes[] = {

@@ -7,8 +7,8 @@ struct entry {
     const char *key;   /* "name", or "namespace/name". */
     long long born;    /* The resource version at which it appeared. */
     long long version; /* And that of its last change. */
-    cJSON *record;     /* What is stored: {born, version, applied} with `object`, or a node's `edits`. May be
-                          NULL. */
+    /* What is stored: {born, version, applied} with `object`, or a node's `edits`. May be NULL. */
+    cJSON *record;
 
     /* Only for nodes. */
     const struct cohort *cohort;

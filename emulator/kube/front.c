@@ -64,20 +64,17 @@ static enum result decode_body(struct call *call)
     } else if (text_ends(type, "yaml") && *text != '{') {
         body = json_copy(json_first(yaml_parse_documents(text, size, &fault)));
     } else {
-        return text_ends(type, "cbor") ? reject(call, "kube.media-type.unsupported", type)
-                                       : call_decode_json(call);
+        return text_ends(type, "cbor") ? reject(call, "kube.media-type.unsupported", type) : call_decode_json(call);
     }
     if (!cJSON_IsObject(body))
-        return reject(call, "request.malformed",
-                      text_printf("The body cannot be read as %s: %s", type, fault));
+        return reject(call, "request.malformed", text_printf("The body cannot be read as %s: %s", type, fault));
     call->body = body;
     return OK;
 }
 
 static enum result decode(struct call *call)
 {
-    /* Operations were settled since the request was admitted, and one of them may have deleted the cluster.
-     */
+    /* Operations were settled since the request was admitted, and one of them may have deleted the cluster. */
     const struct cluster *cluster = cluster_at_endpoint(call->emulator, call->request->host);
 
     if (cluster == NULL)

@@ -41,11 +41,10 @@ static struct kind **add_custom_kinds(struct kind **end, const cJSON *stored)
     JSON_EACH (version, json_get(spec, "versions")) {
         if (!json_bool(version, "served"))
             continue;
-        *end =
-            make_kind(text_or(json_string(stored, "object.metadata.name"), ""),
-                      json_build("{kind: %s, version: %s, namespaced: %i, short: %p, untyped: true}",
-                                 json_string(spec, "names.kind"), json_string(version, "name"),
-                                 json_is(spec, "scope", "Namespaced"), json_get(spec, "names.shortNames")));
+        *end = make_kind(text_or(json_string(stored, "object.metadata.name"), ""),
+                         json_build("{kind: %s, version: %s, namespaced: %i, short: %p, untyped: true}",
+                                    json_string(spec, "names.kind"), json_string(version, "name"),
+                                    json_is(spec, "scope", "Namespaced"), json_get(spec, "names.shortNames")));
         end = &(*end)->next;
     }
     return end;
@@ -60,24 +59,21 @@ struct kind *kinds_list(const struct site *site)
         *end = make_kind(facts->string, facts);
         end = &(*end)->next;
     }
-    JSON_EACH (stored,
-               document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, "")))
+    JSON_EACH (stored, document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, "")))
         end = add_custom_kinds(end, stored);
     return head.next;
 }
 
-const struct kind *kind_find(const struct site *site, const char *group, const char *version,
-                             const char *plural)
+const struct kind *kind_find(const struct site *site, const char *group, const char *version, const char *plural)
 {
     const char *resource = *group != '\0' ? text_printf("%s.%s", plural, group) : plural;
     const cJSON *facts = json_member(fixture("kubernetes/api/resources"), resource);
     struct kind *candidates = facts != NULL ? make_kind(resource, facts) : NULL;
 
     if (candidates == NULL)
-        add_custom_kinds(&candidates, document_get(site->call, CLUSTER_OBJECT_KIND,
-                                                   site_document_id(site, DEFINITIONS, resource)));
-    KINDS_EACH(kind, candidates)
-    {
+        add_custom_kinds(&candidates,
+                         document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, resource)));
+    KINDS_EACH (kind, candidates) {
         if (text_equal(kind->version, version) && text_equal(kind->plural, plural))
             return kind;
     }

@@ -25,8 +25,7 @@ struct kind {
 struct kind *kinds_list(const struct site *site);
 
 /* NULL if there is none. */
-const struct kind *kind_find(const struct site *site, const char *group, const char *version,
-                             const char *plural);
+const struct kind *kind_find(const struct site *site, const char *group, const char *version, const char *plural);
 
 /* `resource` must be in the fixture. */
 NEVER_NULL const struct kind *kind_built_in(const char *resource);

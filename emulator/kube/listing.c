@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/codec.h"
-#include "base/log.h"
+#include "base/heap.h"
 #include "core/clock.h"
 #include "core/dispatch.h"
 #include "core/rules.h"
@@ -32,8 +32,7 @@ struct listing {
     long long remaining;
 };
 
-static void add_entry(struct listing *listing, struct site *site, const struct entry *entry,
-                      struct buffer *out)
+static void add_entry(struct listing *listing, struct site *site, const struct entry *entry, struct buffer *out)
 {
     const struct query *query = &listing->query;
     struct arena scratch = {0};
@@ -154,9 +153,8 @@ static enum result read_paging(struct call *call, struct listing *listing)
 static void add_start(const struct query *query, struct buffer *out)
 {
     if (query->table) {
-        buffer_printf(
-            out, "{\"kind\":\"Table\",\"apiVersion\":\"meta.k8s.io/v1\",\"columnDefinitions\":%s,\"rows\":[",
-            json_print(table_columns(query->kind)));
+        buffer_printf(out, "{\"kind\":\"Table\",\"apiVersion\":\"meta.k8s.io/v1\",\"columnDefinitions\":%s,\"rows\":[",
+                      json_print(table_columns(query->kind)));
     } else {
         buffer_printf(out, "{\"kind\":%s,\"apiVersion\":%s,\"items\":[",
                       json_print(json_new_string(text_printf("%sList", query->kind->name))),
@@ -178,9 +176,7 @@ enum result listing_reply(struct call *call, const struct cluster *clusters, con
         return call_reply_text(call, 200, "application/json", out.data);
     }
 
-    struct listing *listing = malloc(sizeof(*listing));
-    if (listing == NULL)
-        log_fatal("out of memory");
+    struct listing *listing = HEAP_NEW(struct listing);
     *listing = plan;
 
     struct arena *outer = arena_enter(&listing->arena);

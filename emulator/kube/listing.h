@@ -3,7 +3,5 @@
 
 #include "kube/query.h"
 
-/* Answers with what the query selects in each of a list of clusters. Reads `limit` and `continue` from the
- * URL. */
-MUST_CHECK enum result listing_reply(struct call *call, const struct cluster *clusters,
-                                     const struct query *query);
+/* Answers with what the query selects in each of a list of clusters. Reads `limit` and `continue` from the URL. */
+MUST_CHECK enum result listing_reply(struct call *call, const struct cluster *clusters, const struct query *query);

@@ -51,8 +51,7 @@ static cJSON *make_spec(const struct cohort *cohort, const struct node *node)
     add_taints(taints, &seen, cohort->pool->taints);
     add_taints(taints, &seen, node->taints);
     if (cohort->stage == STAGE_NOT_READY)
-        add_taints(taints, &seen,
-                   json_build("[{key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule'}]"));
+        add_taints(taints, &seen, json_build("[{key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule'}]"));
     return json_build("{podCIDR: %s, podCIDRs: %p, providerID: %s, taints: %p}", node->pod_cidr,
                       node->pod_cidr != NULL ? json_build("[%s]", node->pod_cidr) : NULL, node->provider_id,
                       json_first(taints) != NULL ? taints : NULL);
@@ -76,12 +75,11 @@ static cJSON *make_conditions(const struct cohort *cohort, const struct node *no
     cJSON *all = json_new_array();
 
     JSON_EACH (own, node->conditions)
-        add_condition(all, since, json_string(own, "type"), json_string(own, "status"),
-                      json_string(own, "reason"), json_string(own, "message"));
+        add_condition(all, since, json_string(own, "type"), json_string(own, "status"), json_string(own, "reason"),
+                      json_string(own, "message"));
     add_condition(all, since, "MemoryPressure", "False", "KubeletHasSufficientMemory",
                   "kubelet has sufficient memory available");
-    add_condition(all, since, "DiskPressure", "False", "KubeletHasNoDiskPressure",
-                  "kubelet has no disk pressure");
+    add_condition(all, since, "DiskPressure", "False", "KubeletHasNoDiskPressure", "kubelet has no disk pressure");
     add_condition(all, since, "PIDPressure", "False", "KubeletHasSufficientPID",
                   "kubelet has sufficient PID available");
     if (cohort->stage == STAGE_NOT_READY)
@@ -92,18 +90,15 @@ static cJSON *make_conditions(const struct cohort *cohort, const struct node *no
     return all;
 }
 
-static cJSON *make_resources(const struct node *node, long long cpu_milli, const char *storage,
-                             long long memory_ki)
+static cJSON *make_resources(const struct node *node, long long cpu_milli, const char *storage, long long memory_ki)
 {
     cJSON *resources = json_new_object();
 
     cpu_milli = most(cpu_milli, 0);
-    add_text(resources, "cpu",
-             cpu_milli % 1000 == 0 ? text_int(cpu_milli / 1000) : text_printf("%lldm", cpu_milli));
+    add_text(resources, "cpu", cpu_milli % 1000 == 0 ? text_int(cpu_milli / 1000) : text_printf("%lldm", cpu_milli));
     add_text(resources, "ephemeral-storage", storage);
     add_text(resources, "hugepages-1Gi", "0");
-    add_text(resources, "hugepages-2Mi",
-             node->hugepages_mi > 0 ? text_printf("%lldMi", node->hugepages_mi) : "0");
+    add_text(resources, "hugepages-2Mi", node->hugepages_mi > 0 ? text_printf("%lldMi", node->hugepages_mi) : "0");
     add_text(resources, "memory", text_printf("%lldKi", most(memory_ki, 0)));
     add_text(resources, "pods", text_int(node->pods));
     return resources;
@@ -111,8 +106,8 @@ static cJSON *make_resources(const struct node *node, long long cpu_milli, const
 
 static cJSON *make_capacity(const struct node *node)
 {
-    const char *storage = node->storage_in_mi ? text_printf("%lldMi", node->storage_ki / 1024)
-                                              : text_printf("%lldKi", node->storage_ki);
+    const char *storage =
+        node->storage_in_mi ? text_printf("%lldMi", node->storage_ki / 1024) : text_printf("%lldKi", node->storage_ki);
 
     return make_resources(node, node->cpus * 1000LL, storage, node->memory_ki);
 }
@@ -124,8 +119,7 @@ static cJSON *make_allocatable(const struct node *node)
     /* The kubelet keeps its 10 % eviction threshold in a 32-bit float, which shows in the result. */
     long long storage = bytes - node->storage_reserved_bytes - (long long)((double)bytes * (double)0.1F);
     return make_resources(node, node->cpus * 1000LL - node->cpu_reserved_milli, text_int(most(storage, 0)),
-                          node->memory_ki - node->memory_reserved_ki - node->eviction_ki -
-                              node->hugepages_mi * 1024);
+                          node->memory_ki - node->memory_reserved_ki - node->eviction_ki - node->hugepages_mi * 1024);
 }
 
 static cJSON *make_info(const struct pool *pool, const struct node *node, struct random *random)
@@ -175,8 +169,7 @@ cJSON *node_object(struct call *call, const struct cohort *cohort, int ordinal, 
     json_assign(capacity, devices);
     json_assign(allocatable, devices);
     json_put(node->annotations, "node.alpha.kubernetes.io/ttl", json_new_string("0"));
-    json_put(node->annotations, "volumes.kubernetes.io/controller-managed-attach-detach",
-             json_new_string("true"));
+    json_put(node->annotations, "volumes.kubernetes.io/controller-managed-attach-detach", json_new_string("true"));
     return json_build(
         "{kind: 'Node', apiVersion: 'v1', metadata: {name: %s, uid: %s, creationTimestamp: %s, labels: %p, "
         "annotations: %p}, spec: %p, status: {capacity: %p, allocatable: %p, conditions: %p, addresses: %p, "

@@ -4,8 +4,7 @@
 #include "kube/cohort.h"
 
 /* `label_edits` is a merge patch or NULL. It is not applied, but decides where device plugins run. */
-NEVER_NULL cJSON *node_object(struct call *call, const struct cohort *cohort, int ordinal,
-                              const cJSON *label_edits);
+NEVER_NULL cJSON *node_object(struct call *call, const struct cohort *cohort, int ordinal, const cJSON *label_edits);
 
 /* The pool's Nodes, oldest first, without users' edits. `call` must be for the pool's tenant. */
 NEVER_NULL cJSON *node_objects_of_pool(struct call *call, const struct pool *pool);

@@ -71,8 +71,8 @@ struct entries nodes_entries(struct site *site)
 
 static cJSON *derive(const struct site *site, const struct entry *entry)
 {
-    cJSON *node = node_object(site->call, entry->cohort, entry->ordinal,
-                              json_get(entry->record, "edits.metadata.labels"));
+    cJSON *node =
+        node_object(site->call, entry->cohort, entry->ordinal, json_get(entry->record, "edits.metadata.labels"));
 
     json_set_string(node, "metadata.resourceVersion", text_int(entry->version));
     return node;
@@ -98,8 +98,8 @@ void nodes_edit(struct site *site, struct entry *entry, const cJSON *wanted, con
 
     const cJSON *edits = patch_between(fold(derive(site, entry)), edited);
     entry->version = site_advance(site);
-    entry->record = json_build("{name: %s, born: %lld, version: %lld, applied: %p, edits: %p}", entry->key,
-                               entry->born, entry->version, applied, edits);
+    entry->record = json_build("{name: %s, born: %lld, version: %lld, applied: %p, edits: %p}", entry->key, entry->born,
+                               entry->version, applied, edits);
     document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, entry->key), entry->record);
 }
 

@@ -25,8 +25,8 @@ struct entries objects_entries(struct site *site, const struct kind *kind, const
     if (kind_is(kind, "nodes"))
         return nodes_entries(site);
 
-    const cJSON *records = document_list(site->call, CLUSTER_OBJECT_KIND,
-                                         site_document_id(site, kind->resource, key_of(namespace, "")));
+    const cJSON *records =
+        document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, key_of(namespace, "")));
     struct entries entries = {arena_array((size_t)json_count(records), sizeof(*entries.items)), 0};
     JSON_EACH (record, records)
         entries.items[entries.count++] = entry_of(site, kind, record);
@@ -34,14 +34,13 @@ struct entries objects_entries(struct site *site, const struct kind *kind, const
     return entries;
 }
 
-struct entry *objects_find(struct site *site, const struct kind *kind, const char *namespace,
-                           const char *name)
+struct entry *objects_find(struct site *site, const struct kind *kind, const char *namespace, const char *name)
 {
     if (kind_is(kind, "nodes"))
         return entries_find(nodes_entries(site), name);
 
-    cJSON *record = document_get(site->call, CLUSTER_OBJECT_KIND,
-                                 site_document_id(site, kind->resource, key_of(namespace, name)));
+    cJSON *record =
+        document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, key_of(namespace, name)));
     if (record == NULL)
         return NULL;
 
@@ -80,8 +79,8 @@ static void stamp(const struct site *site, const struct kind *kind, cJSON *objec
     json_remove(object, "metadata.deletionTimestamp");
 }
 
-static struct entry *store(struct site *site, const struct kind *kind, const struct entry *old,
-                           const cJSON *object, const cJSON *applied)
+static struct entry *store(struct site *site, const struct kind *kind, const struct entry *old, const cJSON *object,
+                           const cJSON *applied)
 {
     long long version = site_advance(site);
     struct entry *entry = NEW(struct entry);
@@ -89,8 +88,7 @@ static struct entry *store(struct site *site, const struct kind *kind, const str
     *entry = entry_of(site, kind,
                       json_build("{born: %lld, version: %lld, applied: %p, object: %p}",
                                  old != NULL ? old->born : version, version, applied, object));
-    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, entry->key),
-                 entry->record);
+    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, entry->key), entry->record);
     return entry;
 }
 
@@ -131,8 +129,8 @@ void objects_remove(struct site *site, const struct kind *kind, const struct ent
         nodes_remove(site, entry);
         return;
     }
-    KINDS_EACH(held, kind_is(kind, "namespaces") ? kinds_list(site) : NULL)
-    remove_all(site, held->resource, key_of(entry->key, ""));
+    KINDS_EACH (held, kind_is(kind, "namespaces") ? kinds_list(site) : NULL)
+        remove_all(site, held->resource, key_of(entry->key, ""));
     if (kind_is(kind, DEFINITIONS))
         remove_all(site, entry->key, "");
     controllers_release(site, kind, json_get(entry->record, "object"));
@@ -142,12 +140,11 @@ void objects_remove(struct site *site, const struct kind *kind, const struct ent
 
 void objects_furnish(struct site *site)
 {
-    if (document_text(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, "namespaces", "default")) !=
-        NULL)
+    if (document_text(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, "namespaces", "default")) != NULL)
         return;
     JSON_EACH (row, fixture("kubernetes/api/furniture")) {
         if (condition_covers(row, "cloud", site->cluster->cloud))
-            objects_write(site, kind_built_in(json_string(row, "resource")), NULL,
-                          json_copy(json_get(row, "object")), NULL);
+            objects_write(site, kind_built_in(json_string(row, "resource")), NULL, json_copy(json_get(row, "object")),
+                          NULL);
     }
 }

@@ -8,22 +8,19 @@
 struct entries objects_entries(struct site *site, const struct kind *kind, const char *namespace);
 
 /* NULL if there is none. */
-struct entry *objects_find(struct site *site, const struct kind *kind, const char *namespace,
-                           const char *name);
+struct entry *objects_find(struct site *site, const struct kind *kind, const char *namespace, const char *name);
 
 /* A new tree, all in the current arena. */
 NEVER_NULL cJSON *objects_read(const struct site *site, const struct kind *kind, const struct entry *entry);
 
 /*
- * Stores a valid object with its defaults and status, in place of `entry` or, with NULL, as a new one. A
- * write that changes nothing keeps the resource version. `applied` is NULL, or what each field manager last
- * applied.
+ * Stores a valid object with its defaults and status, in place of `entry` or, with NULL, as a new one. A write that
+ * changes nothing keeps the resource version. `applied` is NULL, or what each field manager last applied.
  */
-NEVER_NULL struct entry *objects_write(struct site *site, const struct kind *kind, struct entry *entry,
-                                       cJSON *object, const cJSON *applied);
+NEVER_NULL struct entry *objects_write(struct site *site, const struct kind *kind, struct entry *entry, cJSON *object,
+                                       const cJSON *applied);
 
-/* At once, with what a namespace holds, a definition defines or a Deployment owns. Finalizers hold nothing
- * back. */
+/* At once, with what a namespace holds, a definition defines or a Deployment owns. Finalizers hold nothing back. */
 void objects_remove(struct site *site, const struct kind *kind, const struct entry *entry);
 
 /* Makes what a new cluster starts with, unless it is there. */

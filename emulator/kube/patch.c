@@ -108,10 +108,9 @@ static void patch_field(cJSON *target, cJSON *rest, const cJSON *field)
         json_remove(rest, name);
     }
     if (key != NULL) {
-        take_out(json_member(target, name),
-                 json_member(rest, text_printf("$deleteFromPrimitiveList/%s", name)), "", false);
-        take_out(json_member(target, name), json_member(rest, text_printf("$setElementOrder/%s", name)), key,
-                 true);
+        take_out(json_member(target, name), json_member(rest, text_printf("$deleteFromPrimitiveList/%s", name)), "",
+                 false);
+        take_out(json_member(target, name), json_member(rest, text_printf("$setElementOrder/%s", name)), key, true);
     }
 }
 

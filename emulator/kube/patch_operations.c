@@ -123,8 +123,7 @@ static enum result operate(struct patcher *patcher, const cJSON *operation)
         return add(patcher, path, value);
     if (text_equal(verb, "test")) {
         TRY(locate(patcher, path, &place));
-        return json_equal(json_get(place.item, ""), json_get(value, "")) ? OK
-                                                                         : fail(patcher, "the test failed");
+        return json_equal(json_get(place.item, ""), json_get(value, "")) ? OK : fail(patcher, "the test failed");
     }
 
     /* Kubernetes lets `replace` make a member that is missing, and Terraform's provider relies on it. */

@@ -36,8 +36,8 @@ static bool term_holds(struct placement node, const cJSON *term)
 
 static bool affinity_holds(struct placement node, const cJSON *pod_spec)
 {
-    const cJSON *terms = json_get(
-        pod_spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
+    const cJSON *terms =
+        json_get(pod_spec, "affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
 
     JSON_EACH (term, terms) {
         if (term_holds(node, term))
@@ -55,14 +55,12 @@ static bool blank_or_same(const cJSON *toleration, const cJSON *taint, const cha
 
 static bool is_tolerated(const cJSON *taint, const cJSON *tolerations)
 {
-    if (json_is(taint, "effect", "PreferNoSchedule") ||
-        text_starts(json_string(taint, "key"), "node.kubernetes.io/"))
+    if (json_is(taint, "effect", "PreferNoSchedule") || text_starts(json_string(taint, "key"), "node.kubernetes.io/"))
         return true;
     JSON_EACH (toleration, tolerations) {
         if (blank_or_same(toleration, taint, "key") && blank_or_same(toleration, taint, "effect") &&
             (json_is(toleration, "operator", "Exists") ||
-             text_equal(text_or(json_string(toleration, "value"), ""),
-                        text_or(json_string(taint, "value"), ""))))
+             text_equal(text_or(json_string(toleration, "value"), ""), text_or(json_string(taint, "value"), ""))))
             return true;
     }
     return false;

@@ -1,9 +1,8 @@
 #include "kube/protobuf.h"
 
-#include <gnutls/gnutls.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "base/codec.h"
 #include "base/map.h"
 #include "kube/kinds.h"
 #include "wire/schema.h"
@@ -112,26 +111,11 @@ static const char *text_of(struct decoder *decoder, struct item item)
     return text;
 }
 
-static const char *base64_of(struct span bytes)
-{
-    gnutls_datum_t raw = {(unsigned char *)bytes.at, (unsigned)bytes.size};
-    gnutls_datum_t encoded;
-
-    if (bytes.size == 0)
-        return "";
-    if (gnutls_base64_encode2(&raw, &encoded) != GNUTLS_E_SUCCESS)
-        log_fatal("out of memory");
-
-    const char *text = text_slice((const char *)encoded.data, encoded.size);
-    gnutls_free(encoded.data);
-    return text;
-}
-
 /* The types whose JSON is a scalar although protobuf has a message. NULL for a time that is not set. */
 static cJSON *decode_special(struct decoder *decoder, const char *wire, struct span bytes)
 {
     if (text_equal(wire, "bytes"))
-        return json_new_string(base64_of(bytes));
+        return json_new_string(base64_encode_bytes(bytes.at, bytes.size));
 
     struct item first = find_item(decoder, bytes, 1);
     uint64_t second = find_item(decoder, bytes, 2).integer;
@@ -143,9 +127,8 @@ static cJSON *decode_special(struct decoder *decoder, const char *wire, struct s
         return json_new_string(text_of(decoder, find_item(decoder, bytes, 3)));
     if (bytes.size == 0 || first.integer > LAST_SECOND)
         return NULL;
-    return json_new_string(
-        moment_format((long long)first.integer * 1000 + (long long)(second / 1000000 % 1000),
-                      text_equal(wire, "time") ? 0 : 6));
+    return json_new_string(moment_format((long long)first.integer * 1000 + (long long)(second / 1000000 % 1000),
+                                         text_equal(wire, "time") ? 0 : 6));
 }
 
 static void decode_message(struct decoder *decoder, const char *type, struct span message, cJSON *object,
@@ -173,12 +156,10 @@ static cJSON *decode_value(struct decoder *decoder, const cJSON *field, struct i
 static bool is_left_out(const cJSON *field, struct item item)
 {
     return item.integer == 0 && item.bytes.size == 0 && !json_bool(field, "optional") &&
-           !json_bool(field, "required") &&
-           schema_type(KUBERNETES_SCHEMA, json_string(field, "type")) == NULL;
+           !json_bool(field, "required") && schema_type(KUBERNETES_SCHEMA, json_string(field, "type")) == NULL;
 }
 
-static void decode_field(struct decoder *decoder, const cJSON *field, struct item item, cJSON *object,
-                         struct map *keys)
+static void decode_field(struct decoder *decoder, const cJSON *field, struct item item, cJSON *object, struct map *keys)
 {
     if (json_bool(field, "list")) {
         json_append(json_array_at(object, field->string), decode_value(decoder, field, item));
@@ -204,8 +185,7 @@ static void decode_message(struct decoder *decoder, const char *type, struct spa
     if (++decoder->depth > JSON_MAX_DEPTH / 2)
         fail(decoder, "it is nested too deeply");
     for (struct item item; take_item(decoder, &message, &item);) {
-        const char *inlined =
-            json_as_text(json_member(json_get(row, "inline"), text_int((long long)item.number)));
+        const char *inlined = json_as_text(json_member(json_get(row, "inline"), text_int((long long)item.number)));
 
         if (inlined != NULL)
             decode_message(decoder, inlined, item.bytes, object, keys);

@@ -7,8 +7,7 @@
 
 enum result query_reject(struct site *site, const char *rule, const struct kind *kind, const char *name)
 {
-    site->details =
-        json_build("{name: %s, group: %s, kind: %s}", name, text_or(kind->group, NULL), kind->plural);
+    site->details = json_build("{name: %s, group: %s, kind: %s}", name, text_or(kind->group, NULL), kind->plural);
     return reject(site->call, rule, kind->resource, name);
 }
 
@@ -18,8 +17,7 @@ enum result query_number(struct call *call, const char *name, long long *number)
 
     if (text == NULL || (text_to_int(text, number) && *number >= 0))
         return OK;
-    return reject(call, "kube.request.invalid",
-                  text_printf("%s must be a whole number, not '%s'", name, text));
+    return reject(call, "kube.request.invalid", text_printf("%s must be a whole number, not '%s'", name, text));
 }
 
 bool query_flag(const struct call *call, const char *name)
@@ -68,8 +66,8 @@ static enum result read_path(struct site *site, struct query *query)
     /* A real cluster may have it, so the summary names it. Clients still need the 404. */
     if (query->kind == NULL && at < path.count && (!text_contains(group, ".") || text_ends(group, ".k8s.io")))
         json_set(site->call->notes, "not_imitated",
-                 json_build("{route: %s}", text_cut(text_printf("kubernetes:%s/%s/%s", text_or(group, "core"),
-                                                                version, path.items[at]),
+                 json_build("{route: %s}", text_cut(text_printf("kubernetes:%s/%s/%s", text_or(group, "core"), version,
+                                                                path.items[at]),
                                                     500)));
     if (query->kind == NULL || (query->namespace != NULL && !query->kind->namespaced) ||
         (query->namespace == NULL && query->kind->namespaced && query->name != NULL) ||

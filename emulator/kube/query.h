@@ -39,5 +39,4 @@ MUST_CHECK enum result query_number(struct call *call, const char *name, long lo
 bool query_flag(const struct call *call, const char *name);
 
 /* Refuses by a rule whose arguments are a resource and a name, which the Status also gets as its details. */
-MUST_CHECK enum result query_reject(struct site *site, const char *rule, const struct kind *kind,
-                                    const char *name);
+MUST_CHECK enum result query_reject(struct site *site, const char *rule, const struct kind *kind, const char *name);

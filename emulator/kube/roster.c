@@ -28,8 +28,7 @@ struct name {
     int ordinal;
 };
 
-/* Sorting takes every node's name from its cloud, too dear for each page of a list. So the last result stays.
- */
+/* Sorting takes every node's name from its cloud, too dear for each page of a list. So the last result stays. */
 static struct {
     struct arena arena;
     uint64_t key;
@@ -109,10 +108,9 @@ static cJSON *look_again(struct site *site, struct cohorts cohorts, const cJSON 
         else
             hash = take_sample(site->call, cohort, plugins_hash);
         compare(&comparison, cohort, hash);
-        json_append(ranges,
-                    json_build("{first: %d, count: %d, name: %s, hash: %s, born: %lld, version: %lld}",
-                               cohort->run->first, cohort->run->count, cohort->run->name, hash, cohort->born,
-                               cohort->version));
+        json_append(ranges, json_build("{first: %d, count: %d, name: %s, hash: %s, born: %lld, version: %lld}",
+                                       cohort->run->first, cohort->run->count, cohort->run->name, hash, cohort->born,
+                                       cohort->version));
     }
     *lost = comparison.kept < count_before;
     return look;
@@ -205,8 +203,8 @@ struct entries roster_entries(struct site *site)
 
         /* Short random suffixes can collide in a large pool, and a name registers only once. */
         if (name == names.items || compare_names(name - 1, name) != 0)
-            entries.items[entries.count++] = (struct entry){
-                text_copy(name->text), cohort->born, cohort->version, NULL, cohort, name->ordinal};
+            entries.items[entries.count++] =
+                (struct entry){text_copy(name->text), cohort->born, cohort->version, NULL, cohort, name->ordinal};
     }
     return entries;
 }

@@ -64,8 +64,7 @@ static enum result expected(struct parser *parser, const char *what)
     return fail(parser->fault, text_printf("found '%s', expected: %s", text_cut(parser->at, 40), what));
 }
 
-static enum result take_value(struct parser *parser, struct requirement *requirement,
-                              enum requirement_test test)
+static enum result take_value(struct parser *parser, struct requirement *requirement, enum requirement_test test)
 {
     const char *value = take_word(parser);
     long long number;
@@ -104,8 +103,7 @@ static enum result take_requirement(struct parser *parser, struct requirement *r
     if (*requirement->key == '\0')
         return expected(parser, "a label key");
     if (!kubernetes_is_key(requirement->key))
-        return fail(parser->fault,
-                    text_printf("'%s' is not a valid label key", text_cut(requirement->key, 100)));
+        return fail(parser->fault, text_printf("'%s' is not a valid label key", text_cut(requirement->key, 100)));
     if (negated || at_end(parser) || *parser->at == ',')
         return OK;
     if (take(parser, "==") || take(parser, "="))

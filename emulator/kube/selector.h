@@ -25,8 +25,8 @@ struct selector {
 };
 
 /*
- * Labels: k=v, k==v, k!=v, k, !k, k in (a,b), k notin (a,b), k>1 and k<1. Fields: the first three. Both are
- * joined by commas, and `text` may be NULL. On failure `*fault` names the cause.
+ * Labels: k=v, k==v, k!=v, k, !k, k in (a,b), k notin (a,b), k>1 and k<1. Fields: the first three. Both are joined by
+ * commas, and `text` may be NULL. On failure `*fault` names the cause.
  */
 MUST_CHECK enum result selector_parse_labels(const char *text, struct selector *selector, const char **fault);
 MUST_CHECK enum result selector_parse_fields(const char *text, struct selector *selector, const char **fault);

@@ -48,8 +48,7 @@ static const char *age_of(const cJSON *object, long long now)
 {
     struct tm made = {0};
 
-    if (strptime(text_or(json_string(object, "metadata.creationTimestamp"), ""), "%Y-%m-%dT%H:%M:%SZ",
-                 &made) == NULL)
+    if (strptime(text_or(json_string(object, "metadata.creationTimestamp"), ""), "%Y-%m-%dT%H:%M:%SZ", &made) == NULL)
         return "<unknown>";
     return table_age(now - timegm(&made) * SECOND);
 }
@@ -89,14 +88,13 @@ static const char *info_of(const cJSON *node, const char *member)
 
 static void add_column(cJSON *columns, const char *name, int priority)
 {
-    json_append(columns, json_build("{name: %s, type: 'string', format: '', description: '', priority: %d}",
-                                    name, priority));
+    json_append(columns,
+                json_build("{name: %s, type: 'string', format: '', description: '', priority: %d}", name, priority));
 }
 
 cJSON *table_columns(const struct kind *kind)
 {
-    cJSON *columns =
-        json_build("[{name: 'Name', type: 'string', format: 'name', description: '', priority: 0}]");
+    cJSON *columns = json_build("[{name: 'Name', type: 'string', format: 'name', description: '', priority: 0}]");
 
     if (kind_is(kind, "nodes")) {
         for (size_t i = 0; i < COUNT(node_columns); i++)
@@ -114,17 +112,15 @@ static cJSON *cells_of(const struct kind *kind, const cJSON *object, long long n
     const char *name = text_or(json_string(object, "metadata.name"), "");
 
     if (kind_is(kind, "nodes")) {
-        return json_build("[%s, %s, %s, %s, %s, %s, %s, %s, %s, %s]", name, table_node_status(object),
-                          roles_of(object), age_of(object, now), info_of(object, "kubeletVersion"),
-                          address_of(object, "InternalIP"), address_of(object, "ExternalIP"),
-                          info_of(object, "osImage"), info_of(object, "kernelVersion"),
-                          info_of(object, "containerRuntimeVersion"));
+        return json_build("[%s, %s, %s, %s, %s, %s, %s, %s, %s, %s]", name, table_node_status(object), roles_of(object),
+                          age_of(object, now), info_of(object, "kubeletVersion"), address_of(object, "InternalIP"),
+                          address_of(object, "ExternalIP"), info_of(object, "osImage"),
+                          info_of(object, "kernelVersion"), info_of(object, "containerRuntimeVersion"));
     }
 
     cJSON *cells = json_build("[%s]", name);
     JSON_EACH (column, json_get(kind->facts, "columns"))
-        json_append(cells,
-                    json_new_string(text_or(json_as_text(json_get(object, column->valuestring)), NONE)));
+        json_append(cells, json_new_string(text_or(json_as_text(json_get(object, column->valuestring)), NONE)));
     json_append(cells, json_new_string(age_of(object, now)));
     return cells;
 }
@@ -148,6 +144,5 @@ const cJSON *table_or_object(const struct query *query, const cJSON *object, lon
         return object;
     return json_build(
         "{kind: 'Table', apiVersion: 'meta.k8s.io/v1', metadata: {resourceVersion: %s}, columnDefinitions: %p, rows: [%p]}",
-        json_string(object, "metadata.resourceVersion"), table_columns(query->kind),
-        table_row(query, object, now));
+        json_string(object, "metadata.resourceVersion"), table_columns(query->kind), table_row(query, object, now));
 }

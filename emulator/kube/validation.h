@@ -1,5 +1,4 @@
-/* The checks that an object must pass before it is stored: its types, its name, its labels, a node's taints.
- */
+/* The checks that an object must pass before it is stored: its types, its name, its labels, a node's taints. */
 #pragma once
 
 #include "kube/kinds.h"

@@ -40,9 +40,7 @@ static enum result allow(const struct act *act, bool allowed)
 static enum result demand_entry(const struct act *act)
 {
     TRY(allow(act, act->query.name != NULL));
-    return act->entry != NULL
-               ? OK
-               : query_reject(act->site, "kube.object.not-found", act->query.kind, act->query.name);
+    return act->entry != NULL ? OK : query_reject(act->site, "kube.object.not-found", act->query.kind, act->query.name);
 }
 
 static cJSON *current(const struct act *act)
@@ -74,16 +72,14 @@ enum result verb_read(struct call *call)
     return call_reply(call, 200, table_or_object(&act.query, current(&act), clock_now(call)));
 }
 
-static enum result match_url(const struct act *act, const cJSON *object, const char *path,
-                             const char *expected)
+static enum result match_url(const struct act *act, const cJSON *object, const char *path, const char *expected)
 {
     const char *given = text_or(json_string(object, path), NULL);
 
     if (given == NULL || expected == NULL || text_equal(given, expected))
         return OK;
-    return reject(
-        act->call, "kube.request.invalid",
-        text_printf("the object's %s is '%s', but the URL's is '%s'", path, text_cut(given, 300), expected));
+    return reject(act->call, "kube.request.invalid",
+                  text_printf("the object's %s is '%s', but the URL's is '%s'", path, text_cut(given, 300), expected));
 }
 
 /* Makes the object the one that the URL names, and checks it. */
@@ -170,8 +166,7 @@ enum result verb_replace(struct call *call)
     return update(&act, call->body);
 }
 
-/* Server-side apply: what the same manager applied before and now leaves out is removed. There are no
- * conflicts. */
+/* Server-side apply: what the same manager applied before and now leaves out is removed. There are no conflicts. */
 static enum result apply(struct act *act)
 {
     const char *manager = text_or(call_query(act->call, "fieldManager"), "unknown");
@@ -229,8 +224,7 @@ static enum result delete_collection(const struct act *act)
         if (selected)
             objects_remove(act->site, kind, &entries.items[i]);
     }
-    return finish(act, 200,
-                  json_build("{kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success'}"));
+    return finish(act, 200, json_build("{kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Success'}"));
 }
 
 enum result verb_delete(struct call *call)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "base/heap.h"
 #include "base/map.h"
 #include "core/clock.h"
 #include "core/dispatch.h"
@@ -88,9 +88,8 @@ static void outline(struct known *known, const cJSON *object)
     json_put(labels, HOSTNAME, NULL);
     json_set(own, "spec.providerID", json_get(object, "spec.providerID"));
     known->own = json_print(own);
-    known->shared =
-        json_print(json_build("{kind: %s, apiVersion: %s, metadata: {labels: %p}}",
-                              json_string(object, "kind"), json_string(object, "apiVersion"), labels));
+    known->shared = json_print(json_build("{kind: %s, apiVersion: %s, metadata: {labels: %p}}",
+                                          json_string(object, "kind"), json_string(object, "apiVersion"), labels));
 }
 
 static const char *event(const struct pass *pass, const char *type, const cJSON *object)
@@ -197,8 +196,7 @@ static bool tell_news(struct watch *watch, struct site *site, struct buffer *out
     /* Changes to nodes get their version only when they are looked at. */
     if (kind_is(watch->query.kind, "nodes"))
         roster_cohorts(site);
-    if (watch->version != site_version(site) &&
-        catch_up(watch, site, query_entries(site, &watch->query), out))
+    if (watch->version != site_version(site) && catch_up(watch, site, query_entries(site, &watch->query), out))
         watch->version = site_version(site);
 
     bool current = watch->version == site_version(site);
@@ -235,8 +233,9 @@ static void close_watch(struct stream *stream)
     free(watch);
 }
 
-/* Learns what a client knew at version `since`. There is no record of that, so it is false unless the present
- * shows it. */
+/*
+ * Learns what a client knew at version `since`. There is no record of that, so it is false unless the present shows it.
+ */
 static bool start_from(struct watch *watch, struct site *site, struct entries entries, long long since)
 {
     bool known = since <= site_version(site) && since >= site_last_removal(site, watch->query.kind->resource);
@@ -260,10 +259,8 @@ static bool start_from(struct watch *watch, struct site *site, struct entries en
 
 static struct watch *watch_new(const struct site *site, const struct query *query, long long seconds)
 {
-    struct watch *watch = malloc(sizeof(*watch));
+    struct watch *watch = HEAP_NEW(struct watch);
 
-    if (watch == NULL)
-        log_fatal("out of memory");
     *watch = (struct watch){
         .stream = {pull, close_watch},
         .emulator = site->call->emulator,

@@ -1,6 +1,6 @@
 /*
- * Watches. There is no log of events: a watcher remembers what its client was told, and is told the
- * difference when the client has read all before. So a slow client gets fewer events, not a longer queue.
+ * Watches. There is no log of events: a watcher remembers what its client was told, and is told the difference when the
+ * client has read all before. So a slow client gets fewer events, not a longer queue.
  */
 #pragma once
 

@@ -10,6 +10,7 @@
 
 #include "base/cidr.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -53,8 +54,7 @@ static gnutls_x509_privkey_t new_key(void)
     gnutls_x509_privkey_t key;
 
     must(gnutls_x509_privkey_init(&key));
-    must(gnutls_x509_privkey_generate(key, GNUTLS_PK_ECDSA, GNUTLS_CURVE_TO_BITS(GNUTLS_ECC_CURVE_SECP256R1),
-                                      0));
+    must(gnutls_x509_privkey_generate(key, GNUTLS_PK_ECDSA, GNUTLS_CURVE_TO_BITS(GNUTLS_ECC_CURVE_SECP256R1), 0));
     return key;
 }
 
@@ -101,9 +101,8 @@ static struct general_name general_name(const char *name, bool as_block)
         return (struct general_name){GNUTLS_SAN_DNSNAME, {(unsigned char *)name, (unsigned)strlen(name)}};
 
     uint32_t words[] = {htonl(block.address), htonl((uint32_t) ~(cidr_size(block) - 1))};
-    return (struct general_name){
-        GNUTLS_SAN_IPADDRESS,
-        {(unsigned char *)text_slice((const char *)words, sizeof(words)), as_block ? 8 : 4}};
+    return (struct general_name){GNUTLS_SAN_IPADDRESS,
+                                 {(unsigned char *)text_slice((const char *)words, sizeof(words)), as_block ? 8 : 4}};
 }
 
 static void issue_authority(struct authority *authority, struct strings permitted)
@@ -112,8 +111,7 @@ static void issue_authority(struct authority *authority, struct strings permitte
     gnutls_x509_name_constraints_t constraints;
 
     /* The key's id in the name keeps two drypools apart in one trust store. */
-    const char *name =
-        text_printf("drypool CA %02x%02x%02x%02x", id.bytes[0], id.bytes[1], id.bytes[2], id.bytes[3]);
+    const char *name = text_printf("drypool CA %02x%02x%02x%02x", id.bytes[0], id.bytes[1], id.bytes[2], id.bytes[3]);
     gnutls_x509_crt_t certificate = new_certificate(authority->key, name, CA_DAYS);
 
     must(gnutls_x509_name_constraints_init(&constraints));
@@ -191,8 +189,7 @@ static const char *load_certificate(struct authority *authority, const char *pat
 
     must(gnutls_x509_crt_init(&authority->certificate));
 
-    bool reusable = pem.size > 0 &&
-                    gnutls_x509_crt_import(authority->certificate, &pem, GNUTLS_X509_FMT_PEM) >= 0 &&
+    bool reusable = pem.size > 0 && gnutls_x509_crt_import(authority->certificate, &pem, GNUTLS_X509_FMT_PEM) >= 0 &&
                     still_serves(authority, permitted);
     if (!reusable)
         issue_authority(authority, permitted);
@@ -202,10 +199,8 @@ static const char *load_certificate(struct authority *authority, const char *pat
 
 struct authority *authority_open(const char *folder, struct strings permitted, const char **fault)
 {
-    struct authority *authority = calloc(1, sizeof(*authority));
+    struct authority *authority = HEAP_NEW(struct authority);
 
-    if (authority == NULL)
-        log_fatal("out of memory");
     *fault = load_key(authority, text_printf("%s/ca-key.pem", folder));
     if (*fault == NULL)
         *fault = load_certificate(authority, text_printf("%s/ca.pem", folder), permitted);
@@ -256,10 +251,9 @@ static void issue_leaf(struct authority *authority, const char *host, struct lea
     must(gnutls_x509_crt_set_authority_key_id(certificate, issuer.bytes, issuer.size));
     if (gnutls_x509_crt_set_subject_alt_name(certificate, name.type, name.value.data, name.value.size,
                                              GNUTLS_FSAN_SET) >= 0 &&
-        gnutls_x509_crt_sign2(certificate, authority->certificate, authority->key, GNUTLS_DIG_SHA256, 0) >=
-            0) {
+        gnutls_x509_crt_sign2(certificate, authority->certificate, authority->key, GNUTLS_DIG_SHA256, 0) >= 0) {
         must(gnutls_x509_crt_export2(certificate, GNUTLS_X509_FMT_DER, &leaf->der));
-        leaf->host = strdup(host);
+        leaf->host = heap_copy(host);
         leaf->issued = time(NULL);
     }
     gnutls_x509_crt_deinit(certificate);
@@ -278,8 +272,7 @@ enum result authority_issue(struct authority *authority, const char *host, gnutl
     if (!text_equal(leaf->host, host) || time(NULL) - leaf->issued > SECONDS_A_DAY)
         issue_leaf(authority, host, leaf);
     *key = authority->leaf_signer;
-    return leaf->host != NULL &&
-                   gnutls_pcert_import_x509_raw(certificate, &leaf->der, GNUTLS_X509_FMT_DER, 0) >= 0
+    return leaf->host != NULL && gnutls_pcert_import_x509_raw(certificate, &leaf->der, GNUTLS_X509_FMT_DER, 0) >= 0
                ? OK
                : FAILED;
 }

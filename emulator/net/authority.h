@@ -1,5 +1,4 @@
-/* drypool's own certificate authority, whose name constraints keep it from vouching for the rest of the web.
- */
+/* drypool's own certificate authority, whose name constraints keep it from vouching for the rest of the web. */
 #pragma once
 
 #include <gnutls/abstract.h>
@@ -10,15 +9,14 @@ struct authority;
 
 /*
  * Loads ca.pem and ca-key.pem from `folder`, or makes them. `permitted` holds domains and IPv4 blocks. If the
- * certificate lacks one or has expired, it is issued anew on the same key, so that old copies stay good for
- * what they covered. On failure returns NULL and sets `*fault`.
+ * certificate lacks one or has expired, it is issued anew on the same key, so that old copies stay good for what they
+ * covered. On failure returns NULL and sets `*fault`.
  */
 struct authority *authority_open(const char *folder, struct strings permitted, const char **fault);
 void authority_close(struct authority *authority);
 
 const char *authority_pem(const struct authority *authority);
 
-/* A server certificate for a host name or IPv4 address, which the caller deinitialises, and the shared key.
- */
-MUST_CHECK enum result authority_issue(struct authority *authority, const char *host,
-                                       gnutls_pcert_st *certificate, gnutls_privkey_t *key);
+/* A server certificate for a host name or IPv4 address, which the caller deinitialises, and the shared key. */
+MUST_CHECK enum result authority_issue(struct authority *authority, const char *host, gnutls_pcert_st *certificate,
+                                       gnutls_privkey_t *key);

@@ -49,8 +49,7 @@ static size_t take_header(char *bytes, size_t size, size_t count, void *headers)
 
 static struct curl_slist *header_lines(const struct request *request)
 {
-    struct curl_slist *lines =
-        curl_slist_append(NULL, text_printf("Host: %s", text_printable(request->authority)));
+    struct curl_slist *lines = curl_slist_append(NULL, text_printf("Host: %s", text_printable(request->authority)));
 
     /* With nothing after the colon, libcurl leaves out a header that it would add. */
     lines = curl_slist_append(lines, "Expect:");
@@ -114,8 +113,7 @@ struct response *client_send(struct client *client, const struct request *reques
 
 const char *client_control_text(struct client *client, const char *method, const char *path, const char *body)
 {
-    struct request *request =
-        request_new(method, text_printf("%s/_drypool/%s", text_or(client->url, ""), path), body);
+    struct request *request = request_new(method, text_printf("%s/_drypool/%s", text_or(client->url, ""), path), body);
 
     pairs_add(&request->headers, "Content-Type", body != NULL ? "application/json" : NULL);
     pairs_add(&request->headers, "Authorization",

@@ -1,5 +1,4 @@
-/* Sends requests to an emulator: to one in this process, or by libcurl to a URL. Proxy settings are ignored.
- */
+/* Sends requests to an emulator: to one in this process, or by libcurl to a URL. Proxy settings are ignored. */
 #pragma once
 
 #include "core/emulator.h"
@@ -13,14 +12,13 @@ struct client {
 };
 
 /*
- * The request's authority goes in the Host header, wherever it is sent. NULL if no answer came. Of a stream,
- * the body holds all from a URL, and in this process what was ready at once.
+ * The request's authority goes in the Host header, wherever it is sent. NULL if no answer came. Of a stream, the body
+ * holds all from a URL, and in this process what was ready at once.
  */
 struct response *client_send(struct client *client, const struct request *request);
 
 /* `path` follows /_drypool/ and may have a query. The body of a 2xx answer, or else NULL. */
-const char *client_control_text(struct client *client, const char *method, const char *path,
-                                const char *body);
+const char *client_control_text(struct client *client, const char *method, const char *path, const char *body);
 
 /* The same in JSON. `body` may be NULL, and an empty answer gives an empty object. */
 cJSON *client_control(struct client *client, const char *method, const char *path, const cJSON *body);

@@ -48,11 +48,9 @@ NEVER_NULL const char *peer_refusal_text(const char *authority);
 
 /* exchange.c: libmicrohttpd's callbacks for one request. */
 void *exchange_open(void *server, const char *url, struct MHD_Connection *connection);
-enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, const char *path,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, void **state);
-void exchange_close(void *server, struct MHD_Connection *connection, void **state,
-                    enum MHD_RequestTerminationCode why);
+enum MHD_Result exchange_step(void *server, struct MHD_Connection *connection, const char *path, const char *method,
+                              const char *version, const char *upload, size_t *upload_size, void **state);
+void exchange_close(void *server, struct MHD_Connection *connection, void **state, enum MHD_RequestTerminationCode why);
 
 /* Resumes the exchanges that are due by `now`, and returns when the next one is. */
 long long exchanges_resume(struct server *server, long long now);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "core/dispatch.h"
 #include "net/door.h"
 
@@ -39,10 +40,8 @@ struct exchange {
 
 void *exchange_open(void *server, const char *url, struct MHD_Connection *connection)
 {
-    struct exchange *exchange = malloc(sizeof(*exchange));
+    struct exchange *exchange = HEAP_NEW(struct exchange);
 
-    if (exchange == NULL)
-        return NULL;
     *exchange = (struct exchange){server, connection};
     exchange->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 
@@ -82,8 +81,7 @@ long long exchanges_resume(struct server *server, long long now)
 
     for (struct exchange **link = &server->waiting; *link != NULL;) {
         struct exchange *exchange = *link;
-        bool has_news =
-            server->changed && exchange->response->stream != NULL && exchange->response->delay == 0;
+        bool has_news = server->changed && exchange->response->stream != NULL && exchange->response->delay == 0;
 
         if (exchange->wake > now && !has_news) {
             next = least(next, exchange->wake);
@@ -99,8 +97,7 @@ long long exchanges_resume(struct server *server, long long now)
     return next;
 }
 
-static enum MHD_Result add_header(void *context, UNUSED enum MHD_ValueKind kind, const char *name,
-                                  const char *value)
+static enum MHD_Result add_header(void *context, UNUSED enum MHD_ValueKind kind, const char *name, const char *value)
 {
     struct exchange *exchange = context;
 
@@ -122,14 +119,12 @@ static void read_head(struct exchange *exchange, const char *method)
     exchange->header_size = strlen(exchange->url);
     MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, add_header, exchange);
     if (*exchange->url == '/')
-        request_set_authority(
-            request, text_or(request_header(request, "Host"), exchange->server->peers[exchange->fd].tunnel));
+        request_set_authority(request,
+                              text_or(request_header(request, "Host"), exchange->server->peers[exchange->fd].tunnel));
     request->tls = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION) != NULL;
 
-    exchange->body_limit =
-        text_equal(text_head(request->target, '?'), SNAPSHOT_PATH) ? MAX_SNAPSHOT : HTTP_MAX_BODY;
-    if (text_to_int(request_header(request, "Content-Length"), &declared) &&
-        (size_t)declared > exchange->body_limit)
+    exchange->body_limit = text_equal(text_head(request->target, '?'), SNAPSHOT_PATH) ? MAX_SNAPSHOT : HTTP_MAX_BODY;
+    if (text_to_int(request_header(request, "Content-Length"), &declared) && (size_t)declared > exchange->body_limit)
         note_too_large(exchange);
     if (exchange->header_size > HTTP_MAX_HEADERS)
         request->too_large = "64 KiB of headers";
@@ -212,13 +207,11 @@ static enum MHD_Result send_response(struct exchange *exchange)
     if (response->drop)
         return MHD_NO;
     if (response->stream != NULL) {
-        MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT,
-                                  STALLED_WATCHER_SECONDS);
-        answer =
-            MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_stream, exchange, NULL);
+        MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, STALLED_WATCHER_SECONDS);
+        answer = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_stream, exchange, NULL);
     } else {
-        answer = MHD_create_response_from_buffer(text_length(response->body),
-                                                 (void *)text_or(response->body, ""), MHD_RESPMEM_PERSISTENT);
+        answer = MHD_create_response_from_buffer(text_length(response->body), (void *)text_or(response->body, ""),
+                                                 MHD_RESPMEM_PERSISTENT);
     }
     if (answer == NULL)
         return MHD_NO;
@@ -230,8 +223,7 @@ static enum MHD_Result send_response(struct exchange *exchange)
     return queued;
 }
 
-static enum MHD_Result step(struct exchange *exchange, const char *method, const char *upload,
-                            size_t *upload_size)
+static enum MHD_Result step(struct exchange *exchange, const char *method, const char *upload, size_t *upload_size)
 {
     if (exchange->request == NULL) {
         read_head(exchange, method);
@@ -253,9 +245,9 @@ static enum MHD_Result step(struct exchange *exchange, const char *method, const
     return MHD_YES;
 }
 
-enum MHD_Result exchange_step(UNUSED void *server, UNUSED struct MHD_Connection *connection,
-                              UNUSED const char *path, const char *method, UNUSED const char *version,
-                              const char *upload, size_t *upload_size, void **state)
+enum MHD_Result exchange_step(UNUSED void *server, UNUSED struct MHD_Connection *connection, UNUSED const char *path,
+                              const char *method, UNUSED const char *version, const char *upload, size_t *upload_size,
+                              void **state)
 {
     struct exchange *exchange = *state;
 

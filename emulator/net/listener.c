@@ -50,8 +50,7 @@ enum result listener_open(const char *spec, struct listener *listener)
 
     int fd = socket(address.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(fd, &address.any, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
-        getsockname(fd, &address.any, &size) != 0) {
+        bind(fd, &address.any, size) != 0 || listen(fd, SOMAXCONN) != 0 || getsockname(fd, &address.any, &size) != 0) {
         log_line("cannot listen on %s: %s", spec, strerror(errno));
         close(fd);
         return FAILED;

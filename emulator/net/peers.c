@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/cidr.h"
+#include "base/heap.h"
 #include "base/regex.h"
 #include "core/cluster.h"
 #include "core/dispatch.h"
@@ -58,8 +59,7 @@ void peers_accept(struct server *server)
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 
         /* Edge-triggered, or half a header that is only peeked at would spin the loop. */
-        watch(server, fd, (struct peer){PEER_UNDECIDED, moment_monotonic() + PATIENCE},
-              EPOLLIN | EPOLLRDHUP | EPOLLET);
+        watch(server, fd, (struct peer){PEER_UNDECIDED, moment_monotonic() + PATIENCE}, EPOLLIN | EPOLLRDHUP | EPOLLET);
     }
 }
 
@@ -71,8 +71,7 @@ void peer_on_closing(struct server *server, int fd)
     int copy = still_sending ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
 
     forget(&server->peers[fd]);
-    if (copy >= 0 &&
-        watch(server, copy, (struct peer){PEER_DRAINING, moment_monotonic() + PATIENCE}, EPOLLIN))
+    if (copy >= 0 && watch(server, copy, (struct peer){PEER_DRAINING, moment_monotonic() + PATIENCE}, EPOLLIN))
         shutdown(copy, SHUT_WR);
 }
 
@@ -82,11 +81,9 @@ bool peer_may_reach(struct server *server, const char *authority)
     struct request *named = request_new("CONNECT", "/", NULL);
 
     request_set_authority(named, authority);
-    if (emulator_cloud_of_host(emulator, named->host) != NULL ||
-        cidr_contains(CLUSTER_ADDRESS_RANGE, named->host))
+    if (emulator_cloud_of_host(emulator, named->host) != NULL || cidr_contains(CLUSTER_ADDRESS_RANGE, named->host))
         return true;
-    if (emulator_is_own_host(emulator, named->host) &&
-        text_equal(text_tail(authority, ':'), text_int(emulator->port)))
+    if (emulator_is_own_host(emulator, named->host) && text_equal(text_tail(authority, ':'), text_int(emulator->port)))
         return true;
     journal_add_refused_host(emulator->journal, authority);
     return false;
@@ -95,8 +92,7 @@ bool peer_may_reach(struct server *server, const char *authority)
 const char *peer_refusal_text(const char *authority)
 {
     return text_printf("DrypoolNotImplemented: drypool does not imitate %s, and forwards nothing.%s",
-                       text_printable(text_cut(authority, 300)),
-                       not_imitated_advice(text_head(authority, ':')));
+                       text_printable(text_cut(authority, 300)), not_imitated_advice(text_head(authority, ':')));
 }
 
 static void say(int fd, const char *text)
@@ -126,7 +122,7 @@ static void open_tunnel(struct server *server, int fd, char *head, size_t size)
         return;
     }
     say(fd, "HTTP/1.1 200 Connection established\r\n\r\n");
-    server->peers[fd].tunnel = strdup(text_head(authority, ':'));
+    server->peers[fd].tunnel = heap_copy(text_head(authority, ':'));
     peer_on_readable(server, fd); /* A tunnel may carry TLS or plain HTTP. */
 }
 
@@ -156,8 +152,7 @@ static void decide(struct server *server, int fd)
         return;
     }
     head[size] = '\0';
-    if (server->peers[fd].tunnel != NULL ||
-        memcmp(head, CONNECT, (size_t)least(size, sizeof(CONNECT) - 1)) != 0) {
+    if (server->peers[fd].tunnel != NULL || memcmp(head, CONNECT, (size_t)least(size, sizeof(CONNECT) - 1)) != 0) {
         hand_over(server, fd, head[0] == TLS_HANDSHAKE ? server->secure : server->plain);
         return;
     }

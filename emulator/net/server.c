@@ -1,6 +1,6 @@
 /*
- * The event loop. Both daemons run inside it rather than on libmicrohttpd's own epoll thread, which stalls
- * when exactly 128 sockets are ready at once.
+ * The event loop. Both daemons run inside it rather than on libmicrohttpd's own epoll thread, which stalls when exactly
+ * 128 sockets are ready at once.
  */
 #include <arpa/inet.h>
 #include <limits.h>
@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "base/moment.h"
 #include "base/text.h"
@@ -42,10 +43,9 @@ static const char *dialled_host(gnutls_session_t session, int fd)
     return local.sin_family == AF_INET ? text_copy(inet_ntoa(local.sin_addr)) : "localhost";
 }
 
-static int choose_certificate(gnutls_session_t session, UNUSED const gnutls_datum_t *issuers,
-                              UNUSED int issuer_count, UNUSED const gnutls_pk_algorithm_t *algorithms,
-                              UNUSED int algorithm_count, gnutls_pcert_st **chain, unsigned *chain_size,
-                              gnutls_privkey_t *key)
+static int choose_certificate(gnutls_session_t session, UNUSED const gnutls_datum_t *issuers, UNUSED int issuer_count,
+                              UNUSED const gnutls_pk_algorithm_t *algorithms, UNUSED int algorithm_count,
+                              gnutls_pcert_st **chain, unsigned *chain_size, gnutls_privkey_t *key)
 {
     int fd = gnutls_transport_get_int(session);
     struct peer *peer = &running->peers[fd];
@@ -63,8 +63,7 @@ static void on_connection(void *server, struct MHD_Connection *connection, UNUSE
                           enum MHD_ConnectionNotificationCode event)
 {
     if (event == MHD_CONNECTION_NOTIFY_CLOSED)
-        peer_on_closing(server,
-                        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+        peer_on_closing(server, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
 }
 
 static int daemon_fd(struct MHD_Daemon *daemon)
@@ -90,10 +89,9 @@ static struct MHD_Daemon *start_daemon(struct server *server, bool tls)
         {tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, (void *)choose_certificate},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned flags =
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET | (tls ? MHD_USE_TLS : 0);
-    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, server,
-                                                 MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET | (tls ? MHD_USE_TLS : 0);
+    struct MHD_Daemon *daemon =
+        MHD_start_daemon(flags, 0, NULL, NULL, exchange_step, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
 
     if (daemon != NULL)
         watch(server, daemon_fd(daemon), EPOLLIN);
@@ -114,17 +112,14 @@ static int raise_socket_limit(void)
 
 struct server *server_start(int listener, struct emulator *emulator, struct authority *authority)
 {
-    struct server *server = malloc(sizeof(*server));
+    struct server *server = HEAP_NEW(struct server);
     int peer_limit = raise_socket_limit();
-    struct peer *peers = calloc((size_t)peer_limit + 1, sizeof(*peers));
+    struct peer *peers = heap_alloc((size_t)peer_limit + 1, sizeof(*peers));
 
-    if (server == NULL || peers == NULL)
-        log_fatal("out of memory");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error like a full disk. */
-    *server = (struct server){emulator,       authority,
-                              listener,       epoll_create1(EPOLL_CLOEXEC),
-                              .peers = peers, .peer_limit = peer_limit};
+    *server = (struct server){
+        emulator, authority, listener, epoll_create1(EPOLL_CLOEXEC), .peers = peers, .peer_limit = peer_limit};
     running = server;
     server->plain = start_daemon(server, false);
     server->secure = start_daemon(server, true);

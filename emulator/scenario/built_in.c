@@ -22,8 +22,8 @@ const char *scenario_text(const char *name, const char **fault)
     const char *text = embedded_text(text_printf(FOLDER "%s.yaml", name));
 
     if (text == NULL)
-        *fault = text_printf("there is no built-in scenario \"%s\"; did you mean \"%s\"?",
-                             text_cut(name, 100), text_or(strings_nearest(built_in_names(), name), ""));
+        *fault = text_printf("there is no built-in scenario \"%s\"; did you mean \"%s\"?", text_cut(name, 100),
+                             text_or(strings_nearest(built_in_names(), name), ""));
     return text;
 }
 
@@ -38,10 +38,10 @@ cJSON *scenario_built_ins(void)
 
         if (source_parse(&source, text, text_length(text)) != OK)
             continue;
-        json_append(list, json_build("{name: %s, about: %s, source: %s}", name,
-                                     text_or(json_string(source.document, "about"),
-                                             regex_capture(text, "^# *([^\\n]*)")),
-                                     json_string(source.document, "source")));
+        json_append(list,
+                    json_build("{name: %s, about: %s, source: %s}", name,
+                               text_or(json_string(source.document, "about"), regex_capture(text, "^# *([^\\n]*)")),
+                               json_string(source.document, "source")));
     }
     return list;
 }

@@ -2,11 +2,10 @@
  * What already exists in an account. Each kind is made by the requests that a client would send, given in
  * fixtures/existing/, so it obeys the same rules as anything else.
  *
- * They go to a stand-in emulator with a copy of the state, and the result is copied back once all have
- * succeeded. So a bad entry changes nothing, and faults, limits, the clock and the journal play no part.
+ * They go to a stand-in emulator with a copy of the state, and the result is copied back once all have succeeded. So a
+ * bad entry changes nothing, and faults, limits, the clock and the journal play no part.
  */
 #include "base/codec.h"
-#include "base/log.h"
 #include "base/regex.h"
 #include "core/clock.h"
 #include "core/dispatch.h"
@@ -40,8 +39,7 @@ void existing_keep_only_tenant(cJSON *entries, const char *tenant)
     }
 }
 
-/* As json_expand(), but a value that is just "{name}" keeps its type, and one with an unset name is left out.
- */
+/* As json_expand(), but a value that is just "{name}" keeps its type, and one with an unset name is left out. */
 static cJSON *fill_in(const cJSON *template, const cJSON *values)
 {
     if (cJSON_IsString(template)) {
@@ -95,8 +93,7 @@ static const struct response *send(const struct maker *maker, const cJSON *templ
     struct request *request =
         request_new(json_string(template, "method"), fill_in_url(json_string(template, "url"), values), body);
     request->chosen_id = json_string(values, "id");
-    pairs_add(&request->headers, "Content-Type",
-              is_form ? "application/x-www-form-urlencoded" : "application/json");
+    pairs_add(&request->headers, "Content-Type", is_form ? "application/x-www-form-urlencoded" : "application/json");
     pairs_add(&request->headers, "Authorization",
               json_expand_text(json_as_text(fixture("existing/%s/authorization", maker->cloud)), values));
     return dispatch(maker->stand_in, request);
@@ -126,14 +123,13 @@ static enum result check_keys(const struct maker *maker, const cJSON *kind)
     JSON_EACH (key, json_get(kind, "needs")) {
         strings_add(&takes, key->valuestring);
         if (json_member(maker->entry.value, key->valuestring) == NULL)
-            return complain(maker->source, maker->entry, "a %s on %s needs \"%s\"", kind->string,
-                            maker->cloud, key->valuestring);
+            return complain(maker->source, maker->entry, "a %s on %s needs \"%s\"", kind->string, maker->cloud,
+                            key->valuestring);
     }
     JSON_EACH (member, maker->entry.value) {
         if (!text_among(member->string, COMMON_KEYS) && !strings_has(takes, member->string))
-            return complain(maker->source, place_of_member(maker->entry, member->string),
-                            "a %s on %s takes only %s", kind->string, maker->cloud,
-                            strings_join(takes, ", "));
+            return complain(maker->source, place_of_member(maker->entry, member->string), "a %s on %s takes only %s",
+                            kind->string, maker->cloud, strings_join(takes, ", "));
     }
     return OK;
 }
@@ -179,14 +175,12 @@ static enum result make_entry(const struct maker *maker)
                                 text_printf("kind on %s", maker->cloud), json_string(entry, "kind"),
                                 json_keys(fixture("existing/%s/kinds", maker->cloud)));
     if (!regex_matches(tenant_of(entry), tenant_form))
-        return complain(maker->source, maker->entry, "\"%s\" cannot be a tenant on %s", tenant_of(entry),
-                        maker->cloud);
+        return complain(maker->source, maker->entry, "\"%s\" cannot be a tenant on %s", tenant_of(entry), maker->cloud);
     TRY(check_keys(maker, kind));
     return make(maker, entry);
 }
 
-/* Each clock is put back a day, as if skipped, so that what is made is older than the run and costs it no
- * idle time. */
+/* Each clock is put back a day, as if skipped, so that what is made is older than the run and costs it no idle time. */
 static void prepare_clock(struct emulator *stand_in, struct emulator *emulator, const char *tenant)
 {
     struct call *call = call_new(stand_in, NULL, tenant);
@@ -221,8 +215,8 @@ static enum result make_all(struct source *source, struct emulator *emulator, st
         prepare_clock(stand_in, emulator, tenant_of(entry));
     TRY(transaction_commit(stand_in));
     JSON_EACH (entry, list.value)
-        TRY(make_entry(&(struct maker){source, stand_in, place_of_element(list, entry, index++),
-                                       json_string(entry, "cloud")}));
+        TRY(make_entry(
+            &(struct maker){source, stand_in, place_of_element(list, entry, index++), json_string(entry, "cloud")}));
 
     transaction_begin(stand_in);
     operations_settle_all(stand_in);
@@ -234,15 +228,12 @@ static enum result make_all(struct source *source, struct emulator *emulator, st
 
 static struct emulator *new_stand_in(const struct emulator *emulator, const cJSON *document)
 {
-    const char *fault = NULL;
-    struct store *store = store_open(NULL, &fault);
+
     struct settings settings = {
         .as_of = emulator->settings.as_of, .allowed = emulator->settings.allowed, .journal_size = 1};
-    struct emulator *stand_in = store != NULL ? emulator_new(settings, emulator->parts, store) : NULL;
+    struct emulator *stand_in = emulator_in_memory(settings, emulator->parts);
     cJSON *machines = json_new_array();
 
-    if (stand_in == NULL)
-        log_fatal("out of memory");
     JSON_EACH (machine, conditions_get(emulator, "machines"))
         json_append(machines, machine);
     JSON_EACH (machine, json_get(document, "machines"))

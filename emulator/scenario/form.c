@@ -34,8 +34,7 @@ static bool has_type(const cJSON *value, const char *type)
     return (cJSON_IsObject(value) && text_equal(type, "object")) ||
            (cJSON_IsArray(value) && text_equal(type, "array")) ||
            (cJSON_IsString(value) && text_equal(type, "string")) ||
-           (cJSON_IsBool(value) && text_equal(type, "boolean")) ||
-           (cJSON_IsNull(value) && text_equal(type, "null"));
+           (cJSON_IsBool(value) && text_equal(type, "boolean")) || (cJSON_IsNull(value) && text_equal(type, "null"));
 }
 
 static const char *describe(const cJSON *value)

@@ -8,22 +8,20 @@ struct checker {
     struct dictionary dictionary;
 };
 
-static enum result check_pattern(struct checker *checker, struct place entry, const char *key,
-                                 const char *sort, const char *pattern)
+static enum result check_pattern(struct checker *checker, struct place entry, const char *key, const char *sort,
+                                 const char *pattern)
 {
     if (pattern == NULL)
         return OK;
 
-    const struct vocabulary *known =
-        vocabulary_of(&checker->dictionary, sort, json_string(entry.value, "cloud"));
+    const struct vocabulary *known = vocabulary_of(&checker->dictionary, sort, json_string(entry.value, "cloud"));
     if (vocabulary_has(known, pattern))
         return OK;
     return complain_of_name(checker->source, place_of_member(entry, key), sort, pattern, known->names);
 }
 
 /* The clouds may have places and quotas that drypool does not know. A `*` says that the name is meant. */
-static enum result check_unless_pattern(struct checker *checker, struct place entry, const char *key,
-                                        const char *sort)
+static enum result check_unless_pattern(struct checker *checker, struct place entry, const char *key, const char *sort)
 {
     const char *name = json_string(entry.value, key);
 
@@ -86,9 +84,8 @@ static enum result check_machine(struct checker *checker, struct place entry)
                         "a new machine needs \"like\", such as \"%s\", or else \"vcpus\" and \"memory_mib\"",
                         strings_nearest(fixture_keys("catalog/%s/machines", cloud), base));
     if (mig != NULL && fixture("catalog/mig/gpus/%s", mig) == NULL)
-        return complain_of_name(checker->source,
-                                place_of_member(place_of_member(entry, "accelerator"), "mig"), "GPU", mig,
-                                fixture_keys("catalog/mig/gpus"));
+        return complain_of_name(checker->source, place_of_member(place_of_member(entry, "accelerator"), "mig"), "GPU",
+                                mig, fixture_keys("catalog/mig/gpus"));
     return OK;
 }
 

@@ -53,8 +53,7 @@ static void limit_entries(cJSON *document, const char *tenant)
     }
 }
 
-static enum result gather(struct source *source, struct emulator *emulator, const char *tenant,
-                          cJSON *gathered);
+static enum result gather(struct source *source, struct emulator *emulator, const char *tenant, cJSON *gathered);
 
 static enum result gather_built_ins(struct source *source, struct emulator *emulator, const char *tenant,
                                     cJSON *gathered)
@@ -75,8 +74,7 @@ static enum result gather_built_ins(struct source *source, struct emulator *emul
 }
 
 /* Checks the source, and appends its entries to the lists of `gathered`, after those of what it uses. */
-static enum result gather(struct source *source, struct emulator *emulator, const char *tenant,
-                          cJSON *gathered)
+static enum result gather(struct source *source, struct emulator *emulator, const char *tenant, cJSON *gathered)
 {
     cJSON *machines = in_force(emulator, "machines");
 
@@ -99,11 +97,9 @@ static enum result gather(struct source *source, struct emulator *emulator, cons
 static enum result check_room(struct source *source, const struct emulator *emulator, const cJSON *gathered)
 {
     JSON_EACH (list, gathered) {
-        if (list->child != NULL &&
-            json_count(list) + json_count(in_force(emulator, list->string)) > MOST_IN_FORCE)
-            return complain(source, (struct place){0},
-                            "more than %d entries of \"%s\" would be in force; lift some", MOST_IN_FORCE,
-                            list->string);
+        if (list->child != NULL && json_count(list) + json_count(in_force(emulator, list->string)) > MOST_IN_FORCE)
+            return complain(source, (struct place){0}, "more than %d entries of \"%s\" would be in force; lift some",
+                            MOST_IN_FORCE, list->string);
     }
     return OK;
 }
@@ -182,11 +178,9 @@ static enum result load(struct source *source, struct emulator *emulator)
 
     bool applied = apply(source, emulator, NULL) != NULL;
     if (transaction_commit(emulator) != OK)
-        return complain(source, (struct place){0}, "the state cannot be written: %s",
-                        store_fault(emulator->store));
+        return complain(source, (struct place){0}, "the state cannot be written: %s", store_fault(emulator->store));
     if (applied)
-        add_conditions(emulator, LOADED,
-                       json_build("[{name: %s, document: %p}]", source->name, source->document));
+        add_conditions(emulator, LOADED, json_build("[{name: %s, document: %p}]", source->name, source->document));
     return applied ? OK : FAILED;
 }
 
@@ -278,8 +272,8 @@ cJSON *scenario_active(const struct emulator *emulator)
 
     for (size_t i = 0; i < COUNT(lists); i++) {
         JSON_EACH (entry, in_force(emulator, lists[i])) {
-            cJSON *row = json_build("{name: %s, tenant: %s}", json_string(entry, "scenario"),
-                                    json_string(entry, "tenant"));
+            cJSON *row =
+                json_build("{name: %s, tenant: %s}", json_string(entry, "scenario"), json_string(entry, "tenant"));
 
             if (json_has(row, "name") && map_add(&seen, json_print(row)))
                 json_append(active, row);

@@ -1,6 +1,6 @@
 /*
- * Scenarios: faults, limits, catalog additions and what already exists, from a file, the program itself or
- * the control API. fixtures/scenarios/schema.json gives their form.
+ * Scenarios: faults, limits, catalog additions and what already exists, from a file, the program itself or the control
+ * API. fixtures/scenarios/schema.json gives their form.
  *
  * A scenario is taken whole or not at all. On failure `*fault` names the place and the cause.
  */
@@ -14,8 +14,8 @@ MUST_CHECK enum result scenario_load(struct emulator *emulator, const char *name
 /* The rest work inside the caller's transaction. In each, a NULL tenant means every tenant. */
 
 /*
- * Adds a document that came through the control API. With `list`, it is instead one entry of that list.
- * Returns the ids of its faults as an array, or NULL.
+ * Adds a document that came through the control API. With `list`, it is instead one entry of that list. Returns the ids
+ * of its faults as an array, or NULL.
  */
 cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char *list, const char *tenant,
                     const char **fault);

@@ -70,8 +70,7 @@ static char *end_of_string(char *at)
     return at + (*at == '"');
 }
 
-/* Where the comment at `at` ends; `at` if there is none. One that never ends is left for the parser to find.
- */
+/* Where the comment at `at` ends; `at` if there is none. One that never ends is left for the parser to find. */
 static char *end_of_comment(char *at)
 {
     char *close = text_starts(at, "/*") ? strstr(at + 2, "*/") : NULL;

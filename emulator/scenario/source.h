@@ -35,8 +35,7 @@ MUST_CHECK enum result source_parse(struct source *source, const char *text, siz
 MUST_CHECK enum result source_check_form(struct source *source);
 
 /* What a schema cannot know: machines, operations and places (names.c). `added` lists further machines. */
-MUST_CHECK enum result source_check_names(struct source *source, struct emulator *emulator,
-                                          const cJSON *added);
+MUST_CHECK enum result source_check_names(struct source *source, struct emulator *emulator, const cJSON *added);
 
 /* Makes what the source lists as `existing`, unless it is there; or on failure nothing (existing.c). */
 MUST_CHECK enum result source_make_existing(struct source *source, struct emulator *emulator);

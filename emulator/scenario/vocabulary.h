@@ -18,8 +18,7 @@ struct dictionary {
 };
 
 /* `sort` is "operation" or a key of fixtures/scenarios/names.json. A NULL cloud means all of them. */
-NEVER_NULL const struct vocabulary *vocabulary_of(struct dictionary *dictionary, const char *sort,
-                                                  const char *cloud);
+NEVER_NULL const struct vocabulary *vocabulary_of(struct dictionary *dictionary, const char *sort, const char *cloud);
 
 /* Whether a name matches `pattern`, ignoring case. */
 bool vocabulary_has(const struct vocabulary *vocabulary, const char *pattern);

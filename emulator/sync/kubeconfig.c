@@ -21,17 +21,14 @@ static enum result fail(struct reader reader, const char *cause)
 }
 
 /* The file that the member names, relative to the kubeconfig, if it names one. */
-static enum result read_named_file(struct reader reader, const cJSON *section, const char *key,
-                                   const char **text)
+static enum result read_named_file(struct reader reader, const cJSON *section, const char *key, const char **text)
 {
     const char *name = text_or(json_string(section, key), NULL);
 
     if (name == NULL)
         return OK;
     *text = file_read(*name == '/' ? name : text_printf("%s/%s", reader.folder, name), NULL);
-    return *text != NULL
-               ? OK
-               : fail(reader, text_printf("cannot read its %s, %s: %s", key, name, strerror(errno)));
+    return *text != NULL ? OK : fail(reader, text_printf("cannot read its %s, %s: %s", key, name, strerror(errno)));
 }
 
 static enum result read_pem(struct reader reader, const cJSON *section, const char *key, const char **pem)
@@ -47,8 +44,7 @@ static enum result read_pem(struct reader reader, const cJSON *section, const ch
 static enum result read_user(struct reader reader, const cJSON *user, struct kubeconfig *config)
 {
     if (json_has(user, "exec") || json_has(user, "auth-provider"))
-        return fail(reader,
-                    "its user needs a credential plug-in; give one with a token or a client certificate");
+        return fail(reader, "its user needs a credential plug-in; give one with a token or a client certificate");
     config->token = json_string(user, "token");
     TRY(read_named_file(reader, user, "tokenFile", &config->token));
     config->token = text_trim(config->token);
@@ -62,8 +58,7 @@ static const cJSON *named(const cJSON *root, const char *singular, const char *n
     return json_get(json_find(json_get(root, text_printf("%ss", singular)), "name", name), singular);
 }
 
-enum result kubeconfig_read(const char *path, const char *context, struct kubeconfig *config,
-                            const char **fault)
+enum result kubeconfig_read(const char *path, const char *context, struct kubeconfig *config, const char **fault)
 {
     struct reader reader = {dirname(text_copy(path)), fault};
     size_t size;
@@ -81,10 +76,9 @@ enum result kubeconfig_read(const char *path, const char *context, struct kubeco
     const cJSON *chosen = named(root, "context", name);
     const cJSON *cluster = named(root, "cluster", json_string(chosen, "cluster"));
     if (chosen == NULL)
-        return fail(reader, text_blank(name) ? "it has no current context"
-                                             : text_printf("it has no context '%s'", name));
-    *config =
-        (struct kubeconfig){json_string(cluster, "server"), json_bool(cluster, "insecure-skip-tls-verify")};
+        return fail(reader,
+                    text_blank(name) ? "it has no current context" : text_printf("it has no context '%s'", name));
+    *config = (struct kubeconfig){json_string(cluster, "server"), json_bool(cluster, "insecure-skip-tls-verify")};
     if (!text_starts(config->server, "https://") && !text_starts(config->server, "http://"))
         return fail(reader, text_printf("the cluster of the context '%s' has no http or https server", name));
     if (json_has(chosen, "user") && named(root, "user", json_string(chosen, "user")) == NULL)

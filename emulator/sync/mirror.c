@@ -28,8 +28,7 @@ static bool is_own(const struct mirror *mirror, const cJSON *node)
 }
 
 /* A conflict or a missing object means that someone else was faster: the next round will see. */
-static cJSON *submit(struct mirror *mirror, const char *method, const char *path, const char *type,
-                     const cJSON *body)
+static cJSON *submit(struct mirror *mirror, const char *method, const char *path, const char *type, const cJSON *body)
 {
     cJSON *answer = remote_send(mirror->remote, method, path, type, body);
 
@@ -50,9 +49,8 @@ static cJSON *list(struct mirror *mirror, const char *path)
 /* At once, and only if it is still the object that was read. */
 static void discard(struct mirror *mirror, const char *path, const cJSON *object)
 {
-    submit(
-        mirror, "DELETE", path, NULL,
-        json_build("{gracePeriodSeconds: 0, preconditions: {uid: %s}}", json_string(object, "metadata.uid")));
+    submit(mirror, "DELETE", path, NULL,
+           json_build("{gracePeriodSeconds: 0, preconditions: {uid: %s}}", json_string(object, "metadata.uid")));
 }
 
 /* The status goes first: the annotation that says all is written comes with the second patch. */
@@ -71,8 +69,8 @@ static void update_node(struct mirror *mirror, const cJSON *real, const cJSON *w
 
 static void renew_lease(struct mirror *mirror, const cJSON *node)
 {
-    submit(mirror, "PATCH", text_printf("%s?fieldManager=drypool&force=true", path_of(LEASES, node)),
-           APPLY_PATCH, writes_lease(node, moment_now()));
+    submit(mirror, "PATCH", text_printf("%s?fieldManager=drypool&force=true", path_of(LEASES, node)), APPLY_PATCH,
+           writes_lease(node, moment_now()));
 }
 
 /* Both map names to nodes: the mirror's, and those of them that have just gone. */
@@ -97,9 +95,9 @@ static void tend_pods(struct mirror *mirror, const struct map *own, const struct
 static void keep_node(struct mirror *mirror, const cJSON *real, const cJSON *wanted, bool renews)
 {
     if (real != NULL && !is_own(mirror, real)) {
-        mirror->fault = text_or(
-            mirror->fault,
-            text_printf("the node %s exists and is not this sync's, so it is left alone", name_of(real)));
+        mirror->fault =
+            text_or(mirror->fault,
+                    text_printf("the node %s exists and is not this sync's, so it is left alone", name_of(real)));
         return;
     }
     if (real == NULL) {

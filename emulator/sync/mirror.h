@@ -1,8 +1,8 @@
 /*
  * drypool's nodes in a real API server, with the little that their kubelets would do.
  *
- * Whatever is known about a mirrored node is kept in its annotations: whose it is, and what was last written.
- * So only such nodes are touched, others' changes to them stay, and a sync that was killed can be resumed.
+ * Whatever is known about a mirrored node is kept in its annotations: whose it is, and what was last written. So only
+ * such nodes are touched, others' changes to them stay, and a sync that was killed can be resumed.
  */
 #pragma once
 

@@ -74,8 +74,8 @@ static CURLcode exchange(struct remote *remote, const char *method, const char *
 
     headers = curl_slist_append(headers, text_printf("Content-Type: %s", type));
     if (!text_blank(remote->config.token))
-        headers = curl_slist_append(
-            headers, text_printf("Authorization: Bearer %s", text_printable(remote->config.token)));
+        headers =
+            curl_slist_append(headers, text_printf("Authorization: Bearer %s", text_printable(remote->config.token)));
     curl_easy_setopt(curl, CURLOPT_URL, text_printf("%s%s", remote->config.server, path));
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
@@ -91,8 +91,7 @@ static CURLcode exchange(struct remote *remote, const char *method, const char *
     return outcome;
 }
 
-cJSON *remote_send(struct remote *remote, const char *method, const char *path, const char *type,
-                   const cJSON *body)
+cJSON *remote_send(struct remote *remote, const char *method, const char *path, const char *type, const cJSON *body)
 {
     struct buffer text = {0};
     const char *fault;
@@ -102,12 +101,11 @@ cJSON *remote_send(struct remote *remote, const char *method, const char *path, 
 
     if (outcome != CURLE_OK) {
         remote->status = 0;
-        remote->fault =
-            text_printf("no answer from %s: %s", remote->config.server, curl_easy_strerror(outcome));
+        remote->fault = text_printf("no answer from %s: %s", remote->config.server, curl_easy_strerror(outcome));
     } else if (remote->status / 100 != 2 || !cJSON_IsObject(answer)) {
-        remote->fault = text_printf("%s answered %ld to %s %s: %s", remote->config.server, remote->status,
-                                    method, text_head(path, '?'),
-                                    text_or(json_string(answer, "message"), "no Kubernetes object"));
+        remote->fault =
+            text_printf("%s answered %ld to %s %s: %s", remote->config.server, remote->status, method,
+                        text_head(path, '?'), text_or(json_string(answer, "message"), "no Kubernetes object"));
     } else {
         return answer;
     }
@@ -121,8 +119,7 @@ cJSON *remote_list(struct remote *remote, const char *path)
 
     do {
         const cJSON *page = remote_send(
-            remote, "GET", text_printf("%s&limit=%d&continue=%s", path, PAGE_SIZE, percent_encode(token)),
-            NULL, NULL);
+            remote, "GET", text_printf("%s&limit=%d&continue=%s", path, PAGE_SIZE, percent_encode(token)), NULL, NULL);
 
         if (page == NULL)
             return NULL;

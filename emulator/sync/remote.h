@@ -19,8 +19,7 @@ void remote_open(struct remote *remote, struct kubeconfig config);
 void remote_close(struct remote *remote);
 
 /* The body of a 2xx answer, or else NULL. `type` is NULL for JSON, and `body` may be NULL. */
-cJSON *remote_send(struct remote *remote, const char *method, const char *path, const char *type,
-                   const cJSON *body);
+cJSON *remote_send(struct remote *remote, const char *method, const char *path, const char *type, const cJSON *body);
 
 /* The items of every page, or NULL. `path` has a query. */
 cJSON *remote_list(struct remote *remote, const char *path);

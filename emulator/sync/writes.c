@@ -75,8 +75,8 @@ cJSON *writes_status_patch(const cJSON *real, const cJSON *wanted)
         json_set(changes, "conditions", json_get(status, "conditions"));
     if (json_first(changes) == NULL)
         return NULL;
-    return json_build("{metadata: {resourceVersion: %s}, status: %p}",
-                      json_string(real, "metadata.resourceVersion"), changes);
+    return json_build("{metadata: {resourceVersion: %s}, status: %p}", json_string(real, "metadata.resourceVersion"),
+                      changes);
 }
 
 static const char *key_of(const cJSON *taint)
@@ -103,8 +103,7 @@ static cJSON *merge_taints(const cJSON *real, const cJSON *written, const cJSON 
     JSON_EACH (taint, real) {
         const cJSON *now = map_get(&after, key_of(taint));
 
-        if (json_equal(map_get(&before, key_of(taint)), now) &&
-            (now != NULL || !text_equal(key_of(taint), NOT_READY)))
+        if (json_equal(map_get(&before, key_of(taint)), now) && (now != NULL || !text_equal(key_of(taint), NOT_READY)))
             json_append(taints, taint);
     }
     JSON_EACH (taint, wanted) {
@@ -124,8 +123,7 @@ cJSON *writes_node_patch(const cJSON *real, const cJSON *wanted)
     if (json_equal(written, now) && json_count(taints) == json_count(real_taints))
         return NULL;
 
-    /* The version makes it fail if someone has changed the taints meanwhile: a merge patch replaces the list.
-     */
+    /* The version makes it fail if someone has changed the taints meanwhile: a merge patch replaces the list. */
     cJSON *patch = patch_between(json_get(written, "merged"), json_get(now, "merged"));
     json_set_string(patch, "metadata.resourceVersion", json_string(real, "metadata.resourceVersion"));
     json_set(patch, "spec.taints", taints);
@@ -137,11 +135,10 @@ cJSON *writes_lease(const cJSON *real, long long now)
 {
     const char *name = json_string(real, "metadata.name");
 
-    return json_build(
-        "{apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: {name: %s, ownerReferences: "
-        "[{apiVersion: 'v1', kind: 'Node', name: %s, uid: %s}]}, "
-        "spec: {holderIdentity: %s, leaseDurationSeconds: 40, renewTime: %s}}",
-        name, name, json_string(real, "metadata.uid"), name, moment_format(now, 6));
+    return json_build("{apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: {name: %s, ownerReferences: "
+                      "[{apiVersion: 'v1', kind: 'Node', name: %s, uid: %s}]}, "
+                      "spec: {holderIdentity: %s, leaseDurationSeconds: 40, renewTime: %s}}",
+                      name, name, json_string(real, "metadata.uid"), name, moment_format(now, 6));
 }
 
 cJSON *writes_running_pod(const cJSON *pod, long long now)

@@ -1,5 +1,4 @@
-/* What a sync sends. Pure functions of a node as the API server has it (`real`) and as drypool does
- * (`wanted`). */
+/* What a sync sends. Pure functions of a node as the API server has it (`real`) and as drypool does (`wanted`). */
 #pragma once
 
 #include "wire/json.h"
@@ -13,8 +12,7 @@ bool writes_is_ready(const cJSON *node);
 
 NEVER_NULL cJSON *writes_new_node(const cJSON *wanted, const char *source);
 
-/* A strategic patch for the status, and a merge patch for the rest. Each is NULL if there is nothing to do.
- */
+/* A strategic patch for the status, and a merge patch for the rest. Each is NULL if there is nothing to do. */
 cJSON *writes_status_patch(const cJSON *real, const cJSON *wanted);
 cJSON *writes_node_patch(const cJSON *real, const cJSON *wanted);
 

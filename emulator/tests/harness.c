@@ -95,15 +95,13 @@ cJSON *test_ok(const char *method, const char *url, const char *body)
 {
     const struct response *response = test_send(method, url, body);
 
-    ck_assert_msg(response->status / 100 == 2, "%s %s: %d %.500s", method, url, response->status,
-                  response->body);
+    ck_assert_msg(response->status / 100 == 2, "%s %s: %d %.500s", method, url, response->status, response->body);
     return json_parse_own(response->body);
 }
 
 const char *test_verdict(const struct response *response)
 {
-    return text_or(pairs_get(response->headers, "X-Drypool-Rule"),
-                   response->status < 400 ? "accepted" : "no rule");
+    return text_or(pairs_get(response->headers, "X-Drypool-Rule"), response->status < 400 ? "accepted" : "no rule");
 }
 
 const char *test_mismatch(const cJSON *got, const char *want)

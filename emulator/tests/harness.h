@@ -1,6 +1,6 @@
 /*
- * What the Check suites share. A file tests/FOLDER/test_NAME.c that defines TEST_SUITE(NAME) is a suite; the
- * build lists them. Each test runs in its own process, with a fresh emulator in memory.
+ * What the Check suites share. A file tests/FOLDER/test_NAME.c that defines TEST_SUITE(NAME) is a suite; the build
+ * lists them. Each test runs in its own process, with a fresh emulator in memory.
  */
 #pragma once
 
@@ -25,8 +25,7 @@ extern struct client test_client;
 /* Replaces the emulator: with one on the database at `path`, or for NULL in memory. */
 void test_restart(struct settings settings, const char *path);
 
-/* Runs a set-up of a built-in case file. Its variables and saved values then fill the {names} in test_send().
- */
+/* Runs a set-up of a built-in case file. Its variables and saved values then fill the {names} in test_send(). */
 void test_setup(const char *file, const char *setup);
 const char *test_name(const char *name);
 

@@ -1,9 +1,9 @@
 /*
  * Build tool: turns files into one sorted table in C, which base/embedded.c searches.
  *
- * A JSON file under fixtures/ is split, so that the program parses only what it uses. Each top-level member
- * becomes the entry FILE/MEMBER, and each row of "tables" the entry FILE/TABLE/KEY, where FILE is the path
- * below fixtures/ without ".json". Any other file is one entry under its own path.
+ * A JSON file under fixtures/ is split, so that the program parses only what it uses. Each top-level member becomes the
+ * entry FILE/MEMBER, and each row of "tables" the entry FILE/TABLE/KEY, where FILE is the path below fixtures/ without
+ * ".json". Any other file is one entry under its own path.
  */
 #include <cJSON.h>
 #include <err.h>

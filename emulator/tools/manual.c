@@ -1,5 +1,4 @@
-/* Build tool: writes the man page and the shell completions from the command table, so that they cannot
- * drift. */
+/* Build tool: writes the man page and the shell completions from the command table, so that they cannot drift. */
 #include <err.h>
 #include <stdlib.h>
 
@@ -15,8 +14,7 @@ struct outputs {
     struct buffer fish;
 };
 
-/* A command, with the words that lead to it after "drypool", and its options and subcommands in one list
- * each. */
+/* A command, with the words that lead to it after "drypool", and its options and subcommands in one list each. */
 struct topic {
     const struct command *command;
     struct strings words;
@@ -47,8 +45,8 @@ static void write_man(struct buffer *out, const struct topic *topic)
     for (size_t i = 0; i < topic->option_count; i++) {
         const struct option *option = &topic->options[i];
 
-        buffer_printf(out, ".TP\n\\fB\\-\\-%s\\fR \\fI%s\\fR\n\\&%s%s\n", roff(option->name),
-                      roff(option->value), roff(option->help), option->repeatable ? "; repeatable" : "");
+        buffer_printf(out, ".TP\n\\fB\\-\\-%s\\fR \\fI%s\\fR\n\\&%s%s\n", roff(option->name), roff(option->value),
+                      roff(option->help), option->repeatable ? "; repeatable" : "");
     }
 }
 
@@ -71,8 +69,7 @@ static const char *zsh_option(const struct option *option)
                                               : text_printf(":%s:%s", text_replace(option->value, ":", "\\:"),
                                                             takes_path(option) ? "_files" : " ");
 
-    return text_shell_quote(
-        text_printf("%s--%s[%s]%s", option->repeatable ? "*" : "", option->name, help, value));
+    return text_shell_quote(text_printf("%s--%s[%s]%s", option->repeatable ? "*" : "", option->name, help, value));
 }
 
 /* One function for each command. */
@@ -85,8 +82,7 @@ static void write_zsh(struct buffer *out, const struct topic *topic)
     if (command->subcommands != NULL) {
         buffer_printf(out, "  _drypool_choose %s%s", name, topic->words.count > 0 ? "_" : "");
         for (const struct command *const *sub = command->subcommands; *sub != NULL; sub++)
-            buffer_printf(out, " \\\n    %s",
-                          text_shell_quote(text_printf("%s:%s", (*sub)->name, (*sub)->summary)));
+            buffer_printf(out, " \\\n    %s", text_shell_quote(text_printf("%s:%s", (*sub)->name, (*sub)->summary)));
     } else {
         buffer_add(out, "  _arguments -S '--help[describe this command]'");
         for (size_t i = 0; i < topic->option_count; i++)
@@ -103,13 +99,12 @@ static void write_fish(struct buffer *out, const struct topic *topic)
     const char *words = strings_join(topic->words, " ");
 
     for (const struct command *const *sub = command->subcommands; sub != NULL && *sub != NULL; sub++)
-        buffer_printf(out, "complete -c drypool -f -n '__drypool_is \"%s\"' -a %s -d %s\n", words,
-                      (*sub)->name, text_shell_quote((*sub)->summary));
+        buffer_printf(out, "complete -c drypool -f -n '__drypool_is \"%s\"' -a %s -d %s\n", words, (*sub)->name,
+                      text_shell_quote((*sub)->summary));
     for (size_t i = 0; i < topic->option_count; i++) {
         const struct option *option = &topic->options[i];
 
-        buffer_printf(out, "complete -c drypool -n '__drypool_is \"%s*\"' -l %s%s -d %s\n", words,
-                      option->name,
+        buffer_printf(out, "complete -c drypool -n '__drypool_is \"%s*\"' -l %s%s -d %s\n", words, option->name,
                       option->value == NULL ? ""
                       : takes_path(option)  ? " -r"
                                             : " -x",
@@ -134,15 +129,14 @@ static void write_command(struct outputs *outputs, const struct command *command
     write_zsh(&outputs->zsh, &topic);
     write_fish(&outputs->fish, &topic);
     for (size_t i = 0; i < topic.subcommands.count; i++)
-        write_command(outputs, command->subcommands[i],
-                      text_printf("%s %s", path, topic.subcommands.items[i]));
+        write_command(outputs, command->subcommands[i], text_printf("%s %s", path, topic.subcommands.items[i]));
 }
 
 static void fill_template(char **folders, const char *name, const struct buffer *commands)
 {
     const char *template = file_read(text_printf("%s/%s.in", folders[0], name), NULL);
-    const char *text = text_replace(text_replace(template, "@VERSION@", DRYPOOL_VERSION), "@COMMANDS@\n",
-                                    buffer_text(commands));
+    const char *text =
+        text_replace(text_replace(template, "@VERSION@", DRYPOOL_VERSION), "@COMMANDS@\n", buffer_text(commands));
 
     if (template == NULL || file_write(text_printf("%s/%s", folders[1], name), text, 0644) != OK)
         err(1, "%s", name);

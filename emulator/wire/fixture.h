@@ -1,8 +1,8 @@
 /*
  * The facts under fixtures/, each parsed on first use and then kept.
  *
- * fixtures/catalog/aks.json, with the member "regions" and the table "machines", gives the paths
- * "catalog/aks/regions" and "catalog/aks/machines/NAME". Values are shared: never change one.
+ * fixtures/catalog/aks.json, with the member "regions" and the table "machines", gives the paths "catalog/aks/regions"
+ * and "catalog/aks/machines/NAME". Values are shared: never change one.
  */
 #pragma once
 

@@ -28,11 +28,11 @@ struct request {
     const char *chosen_id;
 };
 
-/* An answer that goes on after the handler returns, such as a watch. Its owner allocates it with malloc(). */
+/* An answer that goes on after the handler returns, such as a watch. It lives on the heap until close(). */
 struct stream {
     /*
-     * Adds what is new to `out` and returns whether more may follow. Called, each time in a fresh arena, only
-     * when the client has read all before: at once, after each change to the state, and a few times a second.
+     * Adds what is new to `out` and returns whether more may follow. Called, each time in a fresh arena, only when the
+     * client has read all before: at once, after each change to the state, and a few times a second.
      */
     bool (*pull)(struct stream *stream, struct buffer *out);
     void (*close)(struct stream *stream);

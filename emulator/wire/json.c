@@ -20,7 +20,9 @@ __attribute__((constructor)) static void allocate_from_arena(void)
 static cJSON *find_member(const cJSON *object, const char *key, size_t size)
 {
     for (cJSON *member = json_first(object); member != NULL; member = member->next) {
-        if (strncmp(member->string, key, size) == 0 && member->string[size] == '\0')
+        /* The first letter settles most comparisons without a call. */
+        if ((size == 0 || *member->string == *key) && strncmp(member->string, key, size) == 0 &&
+            member->string[size] == '\0')
             return member;
     }
     return NULL;

@@ -1,11 +1,10 @@
 /*
- * The one way to JSON: a strict layer over cJSON, whose nodes live in the current arena and are never freed
- * one by one.
+ * The one way to JSON: a strict layer over cJSON, whose nodes live in the current arena and are never freed one by one.
  *
- * A `path` is member names joined by dots ("properties.gpuProfile.driver"); a number steps into an array, and
- * "" is the value itself. A `key` is one literal member name, for maps whose keys may hold dots. Names are
- * case-sensitive. Readers take NULL and values of any type, and treat both `null` and a wrong type as absent.
- * Writers do nothing to what is not an object or array, and copy a value that already has a parent.
+ * A `path` is member names joined by dots ("properties.gpuProfile.driver"); a number steps into an array, and "" is the
+ * value itself. A `key` is one literal member name, for maps whose keys may hold dots. Names are case-sensitive.
+ * Readers take NULL and values of any type, and treat both `null` and a wrong type as absent. Writers do nothing to
+ * what is not an object or array, and copy a value that already has a parent.
  */
 #pragma once
 
@@ -19,16 +18,16 @@ enum {
 };
 
 /* Declares `item` and visits each member or element. The body may remove `item`, but no other. */
-#define JSON_EACH(item, container)                             \
-    for (cJSON * (item) = json_first(container), *item##_next; \
-         (item) != NULL && (item##_next = (item)->next, true); (item) = item##_next)
+#define JSON_EACH(item, container)                                                                                   \
+    for (cJSON * (item) = json_first(container), *item##_next; (item) != NULL && (item##_next = (item)->next, true); \
+         (item) = item##_next)
 
 /* Text (json_parse.c, json_print.c, json_build.c) */
 
 /*
- * Parses untrusted text by RFC 8259, and also refuses duplicate keys, NULs, numbers that a double cannot hold
- * and what is past the limits above. A NUL must follow the text. On failure returns NULL and sets `*fault` to
- * the cause and its place.
+ * Parses untrusted text by RFC 8259, and also refuses duplicate keys, NULs, numbers that a double cannot hold and what
+ * is past the limits above. A NUL must follow the text. On failure returns NULL and sets `*fault` to the cause and its
+ * place.
  */
 cJSON *json_parse(const char *text, size_t size, const char **fault);
 
@@ -39,9 +38,9 @@ NEVER_NULL char *json_print(const cJSON *value);
 NEVER_NULL char *json_print_pretty(const cJSON *value);
 
 /*
- * Builds a value from a JSON-like format: json_build("{name: %s, kind: 'pool', zones: [%s]}", name, zone).
- * Keys are bare words, 'quoted' or %s. Values are literals or %s, %d, %lld, %f, %i (a boolean) and %p (a
- * cJSON value). A NULL argument leaves its member or element out.
+ * Builds a value from a JSON-like format: json_build("{name: %s, kind: 'pool', zones: [%s]}", name, zone). Keys are
+ * bare words, 'quoted' or %s. Values are literals or %s, %d, %lld, %f, %i (a boolean) and %p (a cJSON value). A NULL
+ * argument leaves its member or element out.
  */
 NEVER_NULL PRINTF(1) cJSON *json_build(const char *format, ...);
 

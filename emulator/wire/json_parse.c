@@ -91,8 +91,7 @@ static enum result scan_string(struct scanner *scanner)
         size_t size = c < 0x80 ? 1 : text_utf8_size(scanner->at);
 
         if (c < ' ')
-            return fail(scanner,
-                        c == '\0' ? "a string that does not end" : "a control character in a string");
+            return fail(scanner, c == '\0' ? "a string that does not end" : "a control character in a string");
         if (size == 0)
             return fail(scanner, "invalid UTF-8");
         scanner->at += size;
@@ -188,8 +187,7 @@ static const char *find_duplicate_key(const cJSON *value)
     bool several_keys = cJSON_IsObject(value) && value->child != NULL && value->child->next != NULL;
 
     JSON_EACH (item, value) {
-        const char *key =
-            several_keys && !map_add(&seen, item->string) ? item->string : find_duplicate_key(item);
+        const char *key = several_keys && !map_add(&seen, item->string) ? item->string : find_duplicate_key(item);
 
         if (key != NULL)
             return key;

@@ -12,8 +12,7 @@ enum {
 
 static void print_string(struct buffer *out, const char *text)
 {
-    static const char short_escapes[128] = {
-        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    static const char short_escapes[128] = {['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
     const char *unwritten = text;
 
     buffer_add_char(out, '"');

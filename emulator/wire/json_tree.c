@@ -94,8 +94,7 @@ static void merge_member(cJSON *target, cJSON *old, const cJSON *member)
     else if (!cJSON_IsObject(member))
         overwrite(target, old, member->string, member);
     else
-        json_merge(cJSON_IsObject(old) ? old : overwrite(target, old, member->string, json_new_object()),
-                   member);
+        json_merge(cJSON_IsObject(old) ? old : overwrite(target, old, member->string, json_new_object()), member);
 }
 
 void json_merge(cJSON *target, const cJSON *patch)
@@ -144,8 +143,7 @@ char *json_expand_text(const char *text, const cJSON *variables)
         return NULL;
     for (const char *open; (open = strchr(text, '{')) != NULL;) {
         size_t size = strcspn(open + 1, "{}");
-        const cJSON *value =
-            open[size + 1] == '}' ? json_member(variables, text_slice(open + 1, size)) : NULL;
+        const cJSON *value = open[size + 1] == '}' ? json_member(variables, text_slice(open + 1, size)) : NULL;
 
         buffer_add_bytes(&out, text, (size_t)(open - text) + (value == NULL));
         buffer_add(&out, json_as_text(value));

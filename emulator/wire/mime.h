@@ -15,7 +15,7 @@ struct mime_parts {
 };
 
 /*
- * Gives the leaves of a multipart message in order, nested ones included. False if its headers name no
- * multipart type with a boundary. Lines may end in LF or CRLF, and the closing delimiter may be missing.
+ * Gives the leaves of a multipart message in order, nested ones included. False if its headers name no multipart type
+ * with a boundary. Lines may end in LF or CRLF, and the closing delimiter may be missing.
  */
 bool mime_parse_multipart(const char *text, size_t size, struct mime_parts *parts);

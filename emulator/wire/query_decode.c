@@ -36,16 +36,14 @@ static cJSON *read_scalar(struct walk *walk, const char *type)
 
     if (text_equal(type, "bool")) {
         walk->expected = "true or false";
-        return text_among(text_lower(text), "true|false") ? cJSON_CreateBool(text_equal_nocase(text, "true"))
-                                                          : NULL;
+        return text_among(text_lower(text), "true|false") ? cJSON_CreateBool(text_equal_nocase(text, "true")) : NULL;
     }
     if (text_among(type, "int32|int64")) {
         long long limit = text_equal(type, "int32") ? INT32_MAX : 1LL << 53;
 
         walk->expected = "an integer within the range of its type";
-        return text_to_int(text, &whole) && whole >= -limit - 1 && whole <= limit
-                   ? cJSON_CreateNumber((double)whole)
-                   : NULL;
+        return text_to_int(text, &whole) && whole >= -limit - 1 && whole <= limit ? cJSON_CreateNumber((double)whole)
+                                                                                  : NULL;
     }
     if (text_equal(type, "double")) {
         double number = strtod(text, &end);
@@ -85,8 +83,7 @@ static enum outcome place_element(struct walk *walk, const char *type_name, cJSO
         return json_append(list, read_scalar(walk, type_name)) != NULL ? PLACED : MISFIT;
     }
 
-    /* The form is sorted, so only the last element can be meant again. An array has no other use for
-     * valueint. */
+    /* The form is sorted, so only the last element can be meant again. An array has no other use for valueint. */
     if (list->child == NULL || list->valueint != index)
         json_append(list, json_new_object());
     list->valueint = (int)index;

@@ -38,8 +38,7 @@ static const char *element_name(const struct encoder *encoder, const cJSON *fiel
 
 static void add_members(const struct encoder *encoder, const cJSON *type, const cJSON *object);
 
-static void add_value(const struct encoder *encoder, const char *name, const char *type_name,
-                      const cJSON *value)
+static void add_value(const struct encoder *encoder, const char *name, const char *type_name, const cJSON *value)
 {
     const cJSON *type = schema_type(encoder->api, type_name);
 

@@ -56,8 +56,7 @@ static enum result check_field(const char *api, const cJSON *field, cJSON *value
 
     if (!is_list && !json_bool(field, "map"))
         return schema_check(api, type, value, fault);
-    TRY(is_list ? expect(cJSON_IsArray(value), "a list", fault)
-                : expect(cJSON_IsObject(value), "an object", fault));
+    TRY(is_list ? expect(cJSON_IsArray(value), "a list", fault) : expect(cJSON_IsObject(value), "an object", fault));
     JSON_EACH (item, value) {
         if ((is_list || !cJSON_IsNull(item)) && schema_check(api, type, item, fault) != OK)
             return fail_inside(is_list ? text_printf("[%d]", index) : item->string, fault);

@@ -7,8 +7,8 @@
  *                           "id":    {"type": "string", "read_only": true}}}
  *     "OSType": {"enum": ["Linux", "Windows"]}
  *
- * A field's type is another row, or one of string, bool, int32, int64, double and any. A protocol may keep
- * further facts, such as wire names and enum numbers, beside these.
+ * A field's type is another row, or one of string, bool, int32, int64, double and any. A protocol may keep further
+ * facts, such as wire names and enum numbers, beside these.
  */
 #pragma once
 
@@ -23,8 +23,7 @@ struct schema_fault {
 const cJSON *schema_type(const char *api, const char *type);
 
 /*
- * Unknown fields, `null` members and unknown enum names pass, because clients may be newer than drypool.
- * Read-only fields are removed from `value`, as the clouds ignore them.
+ * Unknown fields, `null` members and unknown enum names pass, because clients may be newer than drypool. Read-only
+ * fields are removed from `value`, as the clouds ignore them.
  */
-MUST_CHECK enum result schema_check(const char *api, const char *type, cJSON *value,
-                                    struct schema_fault *fault);
+MUST_CHECK enum result schema_check(const char *api, const char *type, cJSON *value, struct schema_fault *fault);

@@ -32,8 +32,8 @@ static struct entry *new_entry(enum origin origin, int depth, cJSON *value)
     return entry;
 }
 
-static struct entry *add_member(struct toml_scanner *scanner, struct entry *table, const char *key,
-                                enum origin origin, cJSON *value)
+static struct entry *add_member(struct toml_scanner *scanner, struct entry *table, const char *key, enum origin origin,
+                                cJSON *value)
 {
     if (table->depth >= JSON_MAX_DEPTH)
         return toml_fail(scanner, "too many levels");

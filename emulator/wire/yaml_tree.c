@@ -105,8 +105,7 @@ static void apply_merge_key(cJSON *object, struct map *keys)
     cJSON *merged = json_member(object, "<<");
 
     json_detach(object, merged);
-    for (const cJSON *source = cJSON_IsArray(merged) ? merged->child : merged; source != NULL;
-         source = source->next) {
+    for (const cJSON *source = cJSON_IsArray(merged) ? merged->child : merged; source != NULL; source = source->next) {
         JSON_EACH (member, cJSON_IsObject(source) ? source : NULL) {
             if (map_add(keys, member->string))
                 json_add(object, member->string, member);
@@ -123,10 +122,13 @@ static cJSON *read_mapping(struct reader *reader, int depth)
         bool is_scalar = reader->event.type == YAML_SCALAR_EVENT;
         const char *spelling = is_scalar ? text_copy((const char *)reader->event.data.scalar.value) : NULL;
         const cJSON *key = read_value(reader, depth + 1);
-        const char *name = is_scalar ? spelling : text_or(json_as_text(key), "");
 
         if (key == NULL)
             return NULL;
+        if (cJSON_IsArray(key) || cJSON_IsObject(key))
+            return fail(reader, "a list or mapping as a key", (size_t)yaml_line(key) - 1);
+
+        const char *name = is_scalar ? spelling : text_or(json_as_text(key), "");
         if (!map_add(&keys, name))
             return fail_here(reader, text_printf("the key \"%s\" twice", text_cut(name, 100)));
 

@@ -4,12 +4,11 @@
 #include "wire/json.h"
 
 /*
- * Returns an array with one element for each document, or NULL with `*fault` set to the cause and its line.
- * Plain scalars follow YAML 1.2's core schema. Aliases and merge keys are expanded; duplicate keys and what
- * is past JSON's limits are refused.
+ * Returns an array with one element for each document, or NULL with `*fault` set to the cause and its line. Plain
+ * scalars follow YAML 1.2's core schema. Aliases and merge keys are expanded; duplicate keys and what is past JSON's
+ * limits are refused.
  */
 cJSON *yaml_parse_documents(const char *text, size_t size, const char **fault);
 
-/* The line, from 1, on which a value of such a tree starts; for a member, the line of its key. 0 if unknown.
- */
+/* The line, from 1, on which a value of such a tree starts; for a member, the line of its key. 0 if unknown. */
 int yaml_line(const cJSON *value);

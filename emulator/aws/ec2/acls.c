@@ -20,9 +20,9 @@ static const char *associate(struct call *call, cJSON *acl, const char *subnet_i
 {
     const char *id = aws_new_id(call, "aclassoc");
 
-    json_append(json_get(acl, "Associations"),
-                json_build("{NetworkAclAssociationId: %s, NetworkAclId: %s, SubnetId: %s}", id,
-                           ec2_id(ACL, acl), subnet_id));
+    json_append(
+        json_get(acl, "Associations"),
+        json_build("{NetworkAclAssociationId: %s, NetworkAclId: %s, SubnetId: %s}", id, ec2_id(ACL, acl), subnet_id));
     ec2_save(call, ACL, acl);
     return id;
 }
@@ -75,8 +75,7 @@ static enum result replace_association(struct call *call)
         return FAILED;
     if (!json_is(acl, "VpcId", json_string(owner, "VpcId")))
         TRY(violate(call, "ec2.network.mismatch", ec2_id(ACL, acl), json_string(old, "SubnetId")));
-    return ec2_reply(call, "NewAssociationId",
-                     json_new_string(associate(call, acl, json_string(old, "SubnetId"))));
+    return ec2_reply(call, "NewAssociationId", json_new_string(associate(call, acl, json_string(old, "SubnetId"))));
 }
 
 static cJSON *find_entry(const cJSON *entries, int number, bool egress)
@@ -98,22 +97,19 @@ static enum result change_entry(struct call *call)
     if (acl == NULL)
         return FAILED;
     if (number < 1 || number > LAST_RULE_NUMBER)
-        return reject(call, "ec2.parameter.invalid", text_int(number), "ruleNumber",
-                      "It must be from 1 to 32766");
+        return reject(call, "ec2.parameter.invalid", text_int(number), "ruleNumber", "It must be from 1 to 32766");
     if (text_starts(call->action, "Create") && old != NULL)
         TRY(violate(call, "ec2.network-acl.entry-exists", text_int(number)));
     if (!text_starts(call->action, "Create") && old == NULL)
         return reject(call, "ec2.network-acl.entry-not-found", text_int(number));
     json_detach(entries, old);
     if (!text_starts(call->action, "Delete")) {
-        cJSON *entry = json_append(
-            entries, ec2_pick(call, "RuleNumber|Egress|Protocol|RuleAction|CidrBlock|Ipv6CidrBlock"));
+        cJSON *entry =
+            json_append(entries, ec2_pick(call, "RuleNumber|Egress|Protocol|RuleAction|CidrBlock|Ipv6CidrBlock"));
 
         /* Ports and ICMP types count only for the protocols that have them. */
-        json_assign(entry,
-                    ec2_pick(call, text_among(json_string(entry, "Protocol"), "6|17") ? "PortRange" : ""));
-        json_assign(entry,
-                    ec2_pick(call, text_among(json_string(entry, "Protocol"), "1|58") ? "IcmpTypeCode" : ""));
+        json_assign(entry, ec2_pick(call, text_among(json_string(entry, "Protocol"), "6|17") ? "PortRange" : ""));
+        json_assign(entry, ec2_pick(call, text_among(json_string(entry, "Protocol"), "1|58") ? "IcmpTypeCode" : ""));
     }
     return ec2_save(call, ACL, acl);
 }

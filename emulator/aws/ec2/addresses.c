@@ -13,9 +13,8 @@ static const char *random_host(struct call *call, const char *block)
     struct cidr cidr = {0, 32};
 
     cidr_parse(block, &cidr);
-    return cidr_host(
-        cidr, 4 + (uint32_t)random_below(call_random(call),
-                                         (int)most(least((long long)cidr_size(cidr) - 5, INT32_MAX), 1)));
+    return cidr_host(cidr, 4 + (uint32_t)random_below(call_random(call),
+                                                      (int)most(least((long long)cidr_size(cidr) - 5, INT32_MAX), 1)));
 }
 
 static enum result allocate_address(struct call *call)
@@ -56,9 +55,8 @@ static enum result take_address(struct call *call, cJSON *use)
         return FAILED;
     if (json_has(address, "AssociationId"))
         TRY(violate(call, "ec2.address.in-use", json_string(address, "PublicIp")));
-    json_assign(use,
-                json_build("{AllocationId: %s, PublicIp: %s, AssociationId: %s}", ec2_id(ADDRESS, address),
-                           json_string(address, "PublicIp"), aws_new_id(call, "eipassoc")));
+    json_assign(use, json_build("{AllocationId: %s, PublicIp: %s, AssociationId: %s}", ec2_id(ADDRESS, address),
+                                json_string(address, "PublicIp"), aws_new_id(call, "eipassoc")));
     json_set(address, "AssociationId", json_get(use, "AssociationId"));
     json_set(address, "NetworkInterfaceId", json_get(use, "NetworkInterfaceId"));
     json_set(address, "PrivateIpAddress", json_get(use, "PrivateIp"));
@@ -75,12 +73,11 @@ static enum result create_nat_gateway(struct call *call)
         return FAILED;
 
     cJSON *gateway = ec2_new(call, NAT, ec2_pick(call, "SubnetId|ConnectivityType"));
-    cJSON *use = json_append(
-        json_array_at(gateway, "NatGatewayAddresses"),
-        json_build("{NetworkInterfaceId: %s, PrivateIp: %s, IsPrimary: true, Status: 'succeeded'}",
-                   aws_new_id(call, "eni"),
-                   text_or(json_string(call->body, "PrivateIpAddress"),
-                           random_host(call, json_string(subnet, "CidrBlock")))));
+    cJSON *use = json_append(json_array_at(gateway, "NatGatewayAddresses"),
+                             json_build("{NetworkInterfaceId: %s, PrivateIp: %s, IsPrimary: true, Status: 'succeeded'}",
+                                        aws_new_id(call, "eni"),
+                                        text_or(json_string(call->body, "PrivateIpAddress"),
+                                                random_host(call, json_string(subnet, "CidrBlock")))));
     json_set(gateway, "VpcId", json_get(subnet, "VpcId"));
     if (json_is(gateway, "ConnectivityType", "public"))
         TRY(take_address(call, use));
@@ -99,8 +96,7 @@ static enum result delete_nat_gateway(struct call *call)
 
     cJSON *address = ec2_get(call, ADDRESS, json_string(gateway, "NatGatewayAddresses.0.AllocationId"));
     if (address != NULL) {
-        json_merge(address,
-                   json_build("{AssociationId: null, NetworkInterfaceId: null, PrivateIpAddress: null}"));
+        json_merge(address, json_build("{AssociationId: null, NetworkInterfaceId: null, PrivateIpAddress: null}"));
         ec2_save(call, ADDRESS, address);
     }
     ec2_blackhole_routes(call, json_string(gateway, "VpcId"), "NatGatewayId", ec2_id(NAT, gateway));

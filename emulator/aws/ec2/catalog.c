@@ -18,8 +18,7 @@ const cJSON *ec2_zones(const struct call *call)
     if (known_zones(call) != NULL)
         return known_zones(call);
     for (int i = 0; i < 3; i++)
-        json_add(zones, text_printf("%s%c", region, 'a' + i),
-                 json_new_string(text_printf("%s-az%d", region, i + 1)));
+        json_add(zones, text_printf("%s%c", region, 'a' + i), json_new_string(text_printf("%s-az%d", region, i + 1)));
     return zones;
 }
 
@@ -61,8 +60,7 @@ static enum result describe_zones(struct call *call)
                 json_build(
                     "{ZoneName: %s, ZoneId: %s, RegionName: %s, GroupName: %s, NetworkBorderGroup: %s, "
                     "State: 'available', ZoneType: 'availability-zone', OptInStatus: 'opt-in-not-required', Messages: []}",
-                    zone->string, zone->valuestring, call->region, text_printf("%s-zg-1", call->region),
-                    call->region));
+                    zone->string, zone->valuestring, call->region, text_printf("%s-zg-1", call->region), call->region));
     }
     return ec2_reply_matches(call, items);
 }
@@ -74,9 +72,8 @@ static enum result describe_regions(struct call *call)
 
     STRINGS_EACH (region, regions) {
         if (is_chosen(call, "RegionNames", region))
-            json_append(items,
-                        json_build("{RegionName: %s, Endpoint: %s, OptInStatus: 'opt-in-not-required'}",
-                                   region, text_printf("ec2.%s.amazonaws.com", region)));
+            json_append(items, json_build("{RegionName: %s, Endpoint: %s, OptInStatus: 'opt-in-not-required'}", region,
+                                          text_printf("ec2.%s.amazonaws.com", region)));
     }
     return ec2_reply_matches(call, items);
 }
@@ -112,18 +109,16 @@ static void add_accelerator(cJSON *type, const struct machine *machine)
 {
     const struct accelerator *accelerator = &machine->accelerator;
     const cJSON *shape = json_member(json_get(ec2_kind("instance-type"), "accelerators"), accelerator->kind);
-    const cJSON *vendor =
-        json_member(json_get(ec2_kind("instance-type"), "manufacturers"), accelerator->vendor);
+    const cJSON *vendor = json_member(json_get(ec2_kind("instance-type"), "manufacturers"), accelerator->vendor);
     int memory = json_int(machine->facts, "accelerator.memory_mib", 0);
 
     if (shape == NULL)
         return;
 
     cJSON *info = json_object_at(type, json_string(shape, "info"));
-    cJSON *device =
-        json_append(json_array_at(info, json_string(shape, "list")),
-                    json_build("{Name: %s, Manufacturer: %s, Count: %d}", accelerator->model,
-                               text_or(json_string(vendor, ""), accelerator->vendor), accelerator->count));
+    cJSON *device = json_append(json_array_at(info, json_string(shape, "list")),
+                                json_build("{Name: %s, Manufacturer: %s, Count: %d}", accelerator->model,
+                                           text_or(json_string(vendor, ""), accelerator->vendor), accelerator->count));
     json_set(device, "CoreInfo.Count", json_get(machine->facts, "accelerator.cores_per_device"));
     if (memory > 0) {
         json_set_int(device, "MemoryInfo.SizeInMiB", memory);
@@ -138,8 +133,7 @@ static cJSON *instance_type(const struct machine *machine)
         "VCpuInfo: {DefaultVCpus: %p}, MemoryInfo: {SizeInMiB: %p}, PlacementGroupInfo: {SupportedStrategies: %p}, NetworkInfo: %p}",
         machine->name, text_contains(machine->name, ".metal"), json_get(machine->facts, "usage"),
         text_replace(machine->arch, "amd64", "x86_64"), json_get(machine->facts, "vcpus"),
-        json_get(machine->facts, "memory_mib"), json_get(machine->facts, "placement"),
-        network_info(machine->facts));
+        json_get(machine->facts, "memory_mib"), json_get(machine->facts, "placement"), network_info(machine->facts));
 
     add_accelerator(type, machine);
     json_fill(type, json_get(ec2_kind("instance-type"), "defaults"));
@@ -187,8 +181,7 @@ static enum result describe_offerings(struct call *call)
                 strings_add(&locations, text_ends(level, "-id") ? zone->valuestring : zone->string);
         }
         STRINGS_EACH (location, locations)
-            json_append(items, json_build("{InstanceType: %s, LocationType: %s, Location: %s}", name, level,
-                                          location));
+            json_append(items, json_build("{InstanceType: %s, LocationType: %s, Location: %s}", name, level, location));
     }
     return ec2_reply_matches(call, items);
 }
@@ -196,9 +189,7 @@ static enum result describe_offerings(struct call *call)
 const struct route ec2_catalog_routes[] = {
     {"DescribeRegions", "POST", NULL, describe_regions, ROUTE_READ, .data = "region"},
     {"DescribeAvailabilityZones", "POST", NULL, describe_zones, ROUTE_READ, .data = "zone"},
-    {"DescribeInstanceTypes", "POST", NULL, describe_types, ROUTE_READ | ROUTE_RULES,
-     .data = "instance-type"},
-    {"DescribeInstanceTypeOfferings", "POST", NULL, describe_offerings, ROUTE_READ | ROUTE_RULES,
-     .data = "offering"},
+    {"DescribeInstanceTypes", "POST", NULL, describe_types, ROUTE_READ | ROUTE_RULES, .data = "instance-type"},
+    {"DescribeInstanceTypeOfferings", "POST", NULL, describe_offerings, ROUTE_READ | ROUTE_RULES, .data = "offering"},
     {0},
 };

@@ -17,8 +17,7 @@ struct filter {
     bool met_value;
 };
 
-/* Whether two names are the same but for hyphens and letter case. `member` may also be the plural of `name`.
- */
+/* Whether two names are the same but for hyphens and letter case. `member` may also be the plural of `name`. */
 static bool same_name(const char *name, const char *member, bool or_plural)
 {
     for (;; name++, member++) {
@@ -48,9 +47,8 @@ static bool matches_below(struct filter *filter, const cJSON *value, size_t dept
     if (!cJSON_IsArray(value) && step == NULL)
         return value_matches(filter, json_as_text(value));
     JSON_EACH (child, value) {
-        if (cJSON_IsArray(value)
-                ? matches_below(filter, child, depth)
-                : same_name(step, child->string, true) && matches_below(filter, child, depth + 1))
+        if (cJSON_IsArray(value) ? matches_below(filter, child, depth)
+                                 : same_name(step, child->string, true) && matches_below(filter, child, depth + 1))
             return true;
     }
     return false;
@@ -65,8 +63,7 @@ static bool item_matches(struct filter *filter, const cJSON *item)
     return tag != NULL && value_matches(filter, json_string(tag, "Value"));
 }
 
-/* Most filters are named for the members that they look at. The kind's row has the others. NULL if unknown.
- */
+/* Most filters are named for the members that they look at. The kind's row has the others. NULL if unknown. */
 static const char *filter_path(const struct call *call, const char *name)
 {
     if (text_among(name, "tag-key|tag-value"))
@@ -125,8 +122,7 @@ enum result ec2_reply_page(struct call *call, cJSON *items)
 
     if (!json_bool(kind, "unpaged"))
         TRY(aws_page(call, items, json_string(call->body, "NextToken"), size > 0 ? size : INT_MAX, &next));
-    return call_reply(call, 200,
-                      json_build("{%s: %p, NextToken: %s}", json_string(kind, "list"), items, next));
+    return call_reply(call, 200, json_build("{%s: %p, NextToken: %s}", json_string(kind, "list"), items, next));
 }
 
 enum result ec2_reply_matches(struct call *call, cJSON *items)

@@ -1,6 +1,6 @@
 /*
- * EC2, as other AWS services use it. All is in call->region and call->tenant, so an operation's `finish` and
- * a pool's hooks must set the region first. Documents have the shapes and member names of EC2's API model.
+ * EC2, as other AWS services use it. All is in call->region and call->tenant, so an operation's `finish` and a pool's
+ * hooks must set the region first. Documents have the shapes and member names of EC2's API model.
  */
 #pragma once
 
@@ -25,8 +25,8 @@ cJSON *ec2_launch_template(struct call *call, const char *id, const char *name);
 /* `version` is a number, "$Latest", or "$Default" or NULL. The settings are under LaunchTemplateData. */
 cJSON *ec2_launch_template_version(struct call *call, const cJSON *launch_template, const char *version);
 
-/* Whether the subnet's route table has a default route to an internet gateway. */
-bool ec2_subnet_is_public(struct call *call, const char *subnet_id);
+/* Those of a VPC's subnets whose route table has a default route to an internet gateway. */
+struct strings ec2_public_subnets(struct call *call, const char *vpc_id, struct strings subnet_ids);
 
 /* Makes a group that is open to itself and outbound, and returns its id. `tags` is {key: value}. */
 NEVER_NULL const char *ec2_create_service_group(struct call *call, const char *vpc_id, const char *name,
@@ -36,8 +36,8 @@ NEVER_NULL const char *ec2_create_service_group(struct call *call, const char *v
 void ec2_delete_service_group(struct call *call, const char *id);
 
 /*
- * Says which subnets, security groups and placement groups (all by id) `holder` uses, in place of what it
- * used before. EC2 refuses to delete them until they are released. `holder` is the id of a cluster or pool.
+ * Says which subnets, security groups and placement groups (all by id) `holder` uses, in place of what it used before.
+ * EC2 refuses to delete them until they are released. `holder` is the id of a cluster or pool.
  */
 void ec2_hold(struct call *call, const char *holder, struct strings ids);
 void ec2_release(struct call *call, const char *holder);
@@ -49,10 +49,8 @@ void ec2_release(struct call *call, const char *holder);
  */
 NEVER_NULL const char *ec2_instance_id(const struct pool *pool, const struct instance *instance);
 
-/* As DescribeInstances shows it, with PrivateIpAddress, PrivateDnsName and SubnetId. Needs no call->region.
- */
+/* As DescribeInstances shows it, with PrivateIpAddress, PrivateDnsName and SubnetId. Needs no call->region. */
 NEVER_NULL cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct instance *instance);
 
-/* Before a pool is saved: gives new instances addresses that are free in the cluster, and frees the others'.
- */
+/* Before a pool is saved: gives new instances addresses that are free in the cluster, and frees the others'. */
 void ec2_assign_addresses(struct call *call, const struct pool *pool);

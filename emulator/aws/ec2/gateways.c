@@ -64,9 +64,9 @@ static enum result create_egress_only(struct call *call)
     if (ec2_target(call, "vpc") == NULL)
         return FAILED;
 
-    cJSON *gateway = ec2_new(
-        call, EGRESS_ONLY,
-        json_build("{Attachments: [{VpcId: %s, State: 'attached'}]}", json_string(call->body, "VpcId")));
+    cJSON *gateway =
+        ec2_new(call, EGRESS_ONLY,
+                json_build("{Attachments: [{VpcId: %s, State: 'attached'}]}", json_string(call->body, "VpcId")));
     TRY(ec2_create(call, EGRESS_ONLY, gateway));
     ec2_reply(call, "EgressOnlyInternetGateway", gateway);
     return ec2_remember(call);
@@ -104,8 +104,7 @@ const struct route ec2_gateway_routes[] = {
     {"DetachInternetGateway", "POST", NULL, detach_gateway, ROUTE_RULES},
     {"DeleteInternetGateway", "POST", NULL, delete_gateway, ROUTE_RULES},
     {"CreateEgressOnlyInternetGateway", "POST", NULL, create_egress_only},
-    {"DescribeEgressOnlyInternetGateways", "POST", NULL, describe_egress_only, ROUTE_READ,
-     .data = EGRESS_ONLY},
+    {"DescribeEgressOnlyInternetGateways", "POST", NULL, describe_egress_only, ROUTE_READ, .data = EGRESS_ONLY},
     {"DeleteEgressOnlyInternetGateway", "POST", NULL, delete_egress_only},
     {0},
 };

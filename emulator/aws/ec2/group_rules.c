@@ -1,6 +1,6 @@
 /*
- * The rules of security groups. Each is a resource with one peer. A group's IpPermissions are the same rules
- * gathered by protocol and ports, and are made anew after each change.
+ * The rules of security groups. Each is a resource with one peer. A group's IpPermissions are the same rules gathered
+ * by protocol and ports, and are made anew after each change.
  */
 #include "aws/ec2/resources.h"
 #include "base/map.h"
@@ -31,9 +31,8 @@ static const struct peer *peer_of(const cJSON *rule)
 
 static const char *traffic_of(const cJSON *rule)
 {
-    return text_printf("%s, %s, from port: %d, to port: %d",
-                       json_bool(rule, "IsEgress") ? "egress" : "ingress", json_string(rule, "IpProtocol"),
-                       json_int(rule, "FromPort", -1), json_int(rule, "ToPort", -1));
+    return text_printf("%s, %s, from port: %d, to port: %d", json_bool(rule, "IsEgress") ? "egress" : "ingress",
+                       json_string(rule, "IpProtocol"), json_int(rule, "FromPort", -1), json_int(rule, "ToPort", -1));
 }
 
 /* What makes two rules of a group the same. */
@@ -70,15 +69,14 @@ static enum result save_group(struct call *call, cJSON *group)
         cJSON *permission = map_get(&by_traffic, traffic_of(rule));
 
         if (permission == NULL) {
-            permission = json_append(
-                json_get(group, json_bool(rule, "IsEgress") ? "IpPermissionsEgress" : "IpPermissions"),
-                new_permission(rule));
+            permission =
+                json_append(json_get(group, json_bool(rule, "IsEgress") ? "IpPermissionsEgress" : "IpPermissions"),
+                            new_permission(rule));
             map_put(&by_traffic, traffic_of(rule), permission);
         }
         json_append(json_get(permission, peer->list),
-                    json_build("{%s: %s, UserId: %s, Description: %s}", peer->member,
-                               json_string(rule, peer->path), json_string(rule, "ReferencedGroupInfo.UserId"),
-                               json_string(rule, "Description")));
+                    json_build("{%s: %s, UserId: %s, Description: %s}", peer->member, json_string(rule, peer->path),
+                               json_string(rule, "ReferencedGroupInfo.UserId"), json_string(rule, "Description")));
     }
     return ec2_save(call, GROUP, group);
 }
@@ -87,14 +85,12 @@ void ec2_open_group(struct call *call, cJSON *group, bool to_itself)
 {
     const char *id = ec2_id(GROUP, group);
 
-    ec2_save(call, RULE,
-             ec2_new(call, RULE, json_build("{GroupId: %s, IsEgress: true, CidrIpv4: '0.0.0.0/0'}", id)));
+    ec2_save(call, RULE, ec2_new(call, RULE, json_build("{GroupId: %s, IsEgress: true, CidrIpv4: '0.0.0.0/0'}", id)));
     if (to_itself)
         ec2_save(call, RULE,
                  ec2_new(call, RULE,
-                         json_build(
-                             "{GroupId: %s, IsEgress: false, ReferencedGroupInfo: {GroupId: %s, UserId: %s}}",
-                             id, id, call->tenant)));
+                         json_build("{GroupId: %s, IsEgress: false, ReferencedGroupInfo: {GroupId: %s, UserId: %s}}",
+                                    id, id, call->tenant)));
     save_group(call, group);
 }
 
@@ -120,8 +116,7 @@ static enum result set_traffic(struct call *call, cJSON *rule, const cJSON *sour
 
     if (protocol == NULL)
         return reject(call, "aws.parameter.missing", "IpProtocol");
-    protocol =
-        text_or(json_string(json_member(json_get(ec2_kind(RULE), "protocols"), protocol), ""), protocol);
+    protocol = text_or(json_string(json_member(json_get(ec2_kind(RULE), "protocols"), protocol), ""), protocol);
     json_set_string(rule, "IpProtocol", protocol);
     json_set_int(rule, "FromPort", has_ports(protocol) ? json_int(source, "FromPort", -1) : -1);
     json_set_int(rule, "ToPort", has_ports(protocol) ? json_int(source, "ToPort", -1) : -1);

@@ -11,8 +11,7 @@ cJSON *ec2_security_group(struct call *call, const char *id)
 
 static cJSON *new_group(struct call *call, const char *vpc_id, const char *name, const char *description)
 {
-    return ec2_new(call, GROUP,
-                   json_build("{VpcId: %s, GroupName: %s, Description: %s}", vpc_id, name, description));
+    return ec2_new(call, GROUP, json_build("{VpcId: %s, GroupName: %s, Description: %s}", vpc_id, name, description));
 }
 
 void ec2_create_default_group(struct call *call, const char *vpc_id)
@@ -23,8 +22,8 @@ void ec2_create_default_group(struct call *call, const char *vpc_id)
     ec2_open_group(call, group, true);
 }
 
-const char *ec2_create_service_group(struct call *call, const char *vpc_id, const char *name,
-                                     const char *description, const cJSON *tags)
+const char *ec2_create_service_group(struct call *call, const char *vpc_id, const char *name, const char *description,
+                                     const cJSON *tags)
 {
     cJSON *group = new_group(call, vpc_id, name, description);
 

@@ -1,8 +1,8 @@
 /*
  * What clusters and pools have of EC2's: the resources that they hold, and their instances' addresses.
  *
- * An address names a node, so it is unique in its cluster and stays with its instance. A pool keeps one
- * lease, {first, count, address}, for each run of instances. Addresses are numbers here.
+ * An address names a node, so it is unique in its cluster and stays with its instance. A pool keeps one lease, {first,
+ * count, address}, for each run of instances. Addresses are numbers here.
  */
 #include <stdlib.h>
 
@@ -136,8 +136,7 @@ void ec2_assign_addresses(struct call *call, const struct pool *pool)
 
         if (leased_address(old, run->first) >= 0)
             continue;
-        add_lease(kept, run,
-                  find_gap(call, pool, first_host(ec2_subnet_of_zone(call, pool, run->zone)), run->count));
+        add_lease(kept, run, find_gap(call, pool, first_host(ec2_subnet_of_zone(call, pool, run->zone)), run->count));
         document_put(call, LEASES_KIND, pool->id, kept);
     }
 }

@@ -7,8 +7,7 @@ static cJSON *image_view(const struct image *image)
 {
     bool windows = text_equal(image->os, "windows");
     const char *device = windows ? "/dev/sda1" : "/dev/xvda";
-    cJSON *volume =
-        json_build("{SnapshotId: %s, DeleteOnTermination: true, Encrypted: false}", image->snapshot);
+    cJSON *volume = json_build("{SnapshotId: %s, DeleteOnTermination: true, Encrypted: false}", image->snapshot);
     cJSON *view = json_build(
         "{ImageId: %s, Name: %s, Description: %s, OwnerId: %s, Architecture: %s, CreationDate: %s, ImageLocation: %s, "
         "Platform: %s, PlatformDetails: %s, RootDeviceName: %s, BlockDeviceMappings: [{DeviceName: %s, Ebs: %p}]}",
@@ -37,12 +36,10 @@ static enum result describe_images(struct call *call)
         else if (map_add(&seen, id))
             json_append(items, image_view(image));
     }
-    for (const struct image *image = ids.count == 0 ? images_list(call) : NULL; image != NULL;
-         image = image->next)
+    for (const struct image *image = ids.count == 0 ? images_list(call) : NULL; image != NULL; image = image->next)
         json_append(items, image_view(image));
     JSON_EACH (item, items) {
-        if (owners.count > 0 && !strings_has(owners, "amazon") &&
-            !strings_has(owners, json_string(item, "OwnerId")))
+        if (owners.count > 0 && !strings_has(owners, "amazon") && !strings_has(owners, json_string(item, "OwnerId")))
             json_detach(items, item);
     }
     return ec2_reply_matches(call, items);

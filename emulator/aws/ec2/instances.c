@@ -30,9 +30,8 @@ cJSON *ec2_instance(struct call *call, const struct pool *pool, const struct ins
         "Placement: {AvailabilityZone: %s, GroupName: %s}, InstanceLifecycle: %s, CapacityReservationId: %s, Tags: %p}",
         ec2_instance_id(pool, instance), pool->machine, text_replace(pool->arch, "amd64", "x86_64"),
         json_string(shared, "ImageId"), json_string(shared, "KeyName"), moment_format(instance->launched, 3),
-        json_string(subnet, "SubnetId"), json_string(subnet, "VpcId"), address,
-        private_name(address, pool->region), instance->zone, pool->policy,
-        text_equal(pool->capacity_type, "spot") ? "spot" : NULL, pool->reservation,
+        json_string(subnet, "SubnetId"), json_string(subnet, "VpcId"), address, private_name(address, pool->region),
+        instance->zone, pool->policy, text_equal(pool->capacity_type, "spot") ? "spot" : NULL, pool->reservation,
         aws_tags_from_map(json_get(shared, "Tags")));
 
     JSON_EACH (id, json_get(shared, "SecurityGroupIds"))
@@ -70,8 +69,7 @@ static enum result describe_instances(struct call *call)
     JSON_EACH (item, items)
         json_replace(items, item,
                      json_build("{ReservationId: %s, OwnerId: %s, Groups: [], Instances: [%p]}",
-                                text_replace(json_string(item, "InstanceId"), "i-", "r-"), call->tenant,
-                                item));
+                                text_replace(json_string(item, "InstanceId"), "i-", "r-"), call->tenant, item));
     return ec2_reply_page(call, items);
 }
 

@@ -28,8 +28,8 @@ static enum result add_key(struct call *call, const char *type, const char *publ
         return reject(call, "ec2.key-pair.exists", name);
 
     cJSON *key = ec2_new(call, KEY,
-                         json_build("{KeyName: %s, KeyType: %s, PublicKey: %s, KeyFingerprint: %s}", name,
-                                    type, public_key, made_up_fingerprint(text_or(public_key, name))));
+                         json_build("{KeyName: %s, KeyType: %s, PublicKey: %s, KeyFingerprint: %s}", name, type,
+                                    public_key, made_up_fingerprint(text_or(public_key, name))));
     TRY(ec2_create(call, KEY, key));
     return call_reply(call, 200, key);
 }
@@ -37,8 +37,7 @@ static enum result add_key(struct call *call, const char *type, const char *publ
 static enum result create_key(struct call *call)
 {
     TRY(add_key(call, text_or(json_string(call->body, "KeyType"), "rsa"), NULL));
-    json_set_string(call->reply, "KeyMaterial",
-                    "This key pair exists only in drypool, and has no private key.\n");
+    json_set_string(call->reply, "KeyMaterial", "This key pair exists only in drypool, and has no private key.\n");
     return OK;
 }
 
@@ -48,8 +47,7 @@ static enum result import_key(struct call *call)
     const char *material = base64_decode(json_string(call->body, "PublicKeyMaterial"), &size);
 
     if (material == NULL || size == 0)
-        return reject(call, "ec2.parameter.invalid", "", "PublicKeyMaterial",
-                      "It must be a public key in base64");
+        return reject(call, "ec2.parameter.invalid", "", "PublicKeyMaterial", "It must be a public key in base64");
     return add_key(call, text_starts(material, "ssh-ed25519") ? "ed25519" : "rsa",
                    text_is_utf8(material, size) ? material : NULL);
 }

@@ -23,8 +23,7 @@ static enum result create_group(struct call *call)
     if (ec2_get_named(call, GROUP, name) != NULL)
         return reject(call, "ec2.placement-group.exists", name);
 
-    cJSON *group =
-        ec2_new(call, GROUP, ec2_pick(call, "GroupName|Strategy|PartitionCount|SpreadLevel|LinkedGroupId"));
+    cJSON *group = ec2_new(call, GROUP, ec2_pick(call, "GroupName|Strategy|PartitionCount|SpreadLevel|LinkedGroupId"));
     json_set_string(group, "GroupArn", aws_arn(call, "ec2", text_printf(GROUP "/%s", name)));
     json_fill(group, json_member(json_get(ec2_kind(GROUP), "strategy_defaults"), strategy));
     TRY(ec2_create(call, GROUP, group));
@@ -68,8 +67,7 @@ static enum result save_reservation(struct call *call, cJSON *reservation)
     int count = json_int(call->body, "InstanceCount", json_int(reservation, "TotalInstanceCount", 0));
 
     if (count < 1)
-        return reject(call, "ec2.parameter.invalid", text_int(count), "InstanceCount",
-                      "It must be at least 1");
+        return reject(call, "ec2.parameter.invalid", text_int(count), "InstanceCount", "It must be at least 1");
     json_set_int(reservation, "TotalInstanceCount", count);
     reservation_save(call, ec2_id(RESERVATION, reservation), reserved_count(reservation));
     ec2_save(call, RESERVATION, reservation);

@@ -46,6 +46,10 @@ static const char *document_id(const struct call *call, const char *id)
 
 cJSON *ec2_get(struct call *call, const char *kind, const char *id)
 {
+    cJSON *resource = id != NULL ? document_get(call, document_kind(kind), document_id(call, id)) : NULL;
+
+    if (resource != NULL || id == NULL)
+        return resource;
     ec2_ensure_default_vpc(call);
     return document_get(call, document_kind(kind), document_id(call, id));
 }
@@ -67,8 +71,8 @@ cJSON *ec2_where(struct call *call, const char *kind, const char *path, const ch
     return resources;
 }
 
-cJSON *ec2_owner_of(struct call *call, const char *kind, const char *list, const char *member,
-                    const char *text, cJSON **element)
+cJSON *ec2_owner_of(struct call *call, const char *kind, const char *list, const char *member, const char *text,
+                    cJSON **element)
 {
     JSON_EACH (resource, ec2_list(call, kind)) {
         *element = json_find(json_get(resource, list), member, text);
@@ -117,8 +121,8 @@ cJSON *ec2_new(struct call *call, const char *kind, cJSON *members)
 {
     const cJSON *row = ec2_kind(kind);
     const char *id = aws_new_id(call, json_string(row, "prefix"));
-    const cJSON *values = json_build("{account: %s, region: %s, arn: %s, now: %s}", call->tenant,
-                                     call->region, aws_arn(call, "ec2", text_printf("%s/%s", kind, id)),
+    const cJSON *values = json_build("{account: %s, region: %s, arn: %s, now: %s}", call->tenant, call->region,
+                                     aws_arn(call, "ec2", text_printf("%s/%s", kind, id)),
                                      moment_format((long long)aws_now(call) * SECOND, 3));
     cJSON *resource = json_build("{%s: %s}", json_string(row, "id"), id);
 
@@ -168,8 +172,8 @@ cJSON *ec2_pick(const struct call *call, const char *names)
 
 static const char *answer_id(const struct call *call)
 {
-    return document_id(
-        call, text_printf("%s/%llx", call->action, (unsigned long long)random_hash(json_print(call->body))));
+    return document_id(call,
+                       text_printf("%s/%llx", call->action, (unsigned long long)random_hash(json_print(call->body))));
 }
 
 bool ec2_replayed(struct call *call)

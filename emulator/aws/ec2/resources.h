@@ -1,6 +1,6 @@
 /*
- * EC2's resources, private to this folder. A `kind` names a row of fixtures/aws/ec2.json, which gives its
- * id's prefix, its members' names, its defaults and its filters. All is in the call's region.
+ * EC2's resources, private to this folder. A `kind` names a row of fixtures/aws/ec2.json, which gives its id's prefix,
+ * its members' names, its defaults and its filters. All is in the call's region.
  */
 #pragma once
 
@@ -91,10 +91,9 @@ void ec2_join_default_acl(struct call *call, const cJSON *subnet);
 /* Takes the subnet out of the `Associations` of its route table or network ACL. */
 void ec2_dissociate_subnet(struct call *call, const char *kind, const cJSON *subnet);
 
-/* The resource with an element of its `list` whose `member` is `text`, which `*element` is set to; or NULL.
- */
-cJSON *ec2_owner_of(struct call *call, const char *kind, const char *list, const char *member,
-                    const char *text, cJSON **element);
+/* The resource with an element of its `list` whose `member` is `text`, which `*element` is set to; or NULL. */
+cJSON *ec2_owner_of(struct call *call, const char *kind, const char *list, const char *member, const char *text,
+                    cJSON **element);
 
 /* The block with its host bits cleared, as EC2 stores it. NULL, with the call refused, if it is no block. */
 const char *ec2_need_block(struct call *call, const char *parameter, const char *text);

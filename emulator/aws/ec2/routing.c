@@ -14,8 +14,7 @@ static void set_local_routes(cJSON *table, const cJSON *vpc)
     JSON_EACH (block, json_get(vpc, "CidrBlockAssociationSet"))
         json_set(json_append(routes, json_copy(local)), "DestinationCidrBlock", json_get(block, "CidrBlock"));
     JSON_EACH (block, json_get(vpc, "Ipv6CidrBlockAssociationSet"))
-        json_set(json_append(routes, json_copy(local)), "DestinationIpv6CidrBlock",
-                 json_get(block, "Ipv6CidrBlock"));
+        json_set(json_append(routes, json_copy(local)), "DestinationIpv6CidrBlock", json_get(block, "Ipv6CidrBlock"));
     JSON_EACH (route, json_get(table, "Routes")) {
         if (!json_is(route, "Origin", "CreateRouteTable"))
             json_append(routes, route);
@@ -74,17 +73,16 @@ void ec2_create_main_route_table(struct call *call, const cJSON *vpc, const char
     if (gateway_id != NULL)
         json_append(
             json_get(table, "Routes"),
-            json_build(
-                "{DestinationCidrBlock: '0.0.0.0/0', GatewayId: %s, Origin: 'CreateRoute', State: 'active'}",
-                gateway_id));
+            json_build("{DestinationCidrBlock: '0.0.0.0/0', GatewayId: %s, Origin: 'CreateRoute', State: 'active'}",
+                       gateway_id));
     associate(call, table, NULL);
 }
 
-bool ec2_subnet_is_public(struct call *call, const char *subnet_id)
+static bool is_public(const cJSON *tables, const char *subnet_id)
 {
     const cJSON *table = NULL;
 
-    JSON_EACH (each, ec2_where(call, TABLE, "VpcId", json_string(ec2_subnet(call, subnet_id), "VpcId"))) {
+    JSON_EACH (each, tables) {
         if (json_find(json_get(each, "Associations"), "SubnetId", subnet_id) != NULL ||
             (table == NULL && json_bool(each, "Associations.0.Main")))
             table = each;
@@ -92,6 +90,16 @@ bool ec2_subnet_is_public(struct call *call, const char *subnet_id)
 
     const cJSON *route = json_find(json_get(table, "Routes"), "DestinationCidrBlock", "0.0.0.0/0");
     return text_starts(json_string(route, "GatewayId"), "igw-") && json_is(route, "State", "active");
+}
+
+struct strings ec2_public_subnets(struct call *call, const char *vpc_id, struct strings subnet_ids)
+{
+    const cJSON *tables = subnet_ids.count > 0 ? ec2_where(call, TABLE, "VpcId", vpc_id) : NULL;
+    struct strings found = {0};
+
+    STRINGS_EACH (id, subnet_ids)
+        strings_add(&found, is_public(tables, id) ? id : NULL);
+    return found;
 }
 
 static enum result create_table(struct call *call)
@@ -156,16 +164,14 @@ static enum result check_target(struct call *call, const cJSON *table, const cha
 
     if (target == NULL)
         return kind != NULL ? FAILED : OK;
-    if (!json_is(table, "VpcId",
-                 text_or(json_string(target, "VpcId"), json_string(target, "Attachments.0.VpcId"))))
+    if (!json_is(table, "VpcId", text_or(json_string(target, "VpcId"), json_string(target, "Attachments.0.VpcId"))))
         return violate(call, "ec2.network.mismatch", ec2_id(TABLE, table), id);
     return OK;
 }
 
 static enum result put_route(struct call *call, const struct place *place)
 {
-    cJSON *route =
-        json_bool(call->body, "LocalTarget") ? json_build("{GatewayId: 'local'}") : ec2_pick(call, TARGETS);
+    cJSON *route = json_bool(call->body, "LocalTarget") ? json_build("{GatewayId: 'local'}") : ec2_pick(call, TARGETS);
 
     if (json_count(route) != 1)
         return reject(call, "ec2.parameter.combination", text_replace(TARGETS, "|", ", "));
@@ -229,8 +235,7 @@ static enum result associate_table(struct call *call)
     const cJSON *owner = ec2_owner_of(call, TABLE, "Associations", "SubnetId", subnet_id, &association);
     if (owner != NULL && !text_equal(ec2_id(TABLE, owner), ec2_id(TABLE, table)))
         return reject(call, "ec2.route-table.subnet-taken", ec2_id(TABLE, table));
-    return reply_association(call, "AssociationId",
-                             owner != NULL ? association : associate(call, table, subnet_id));
+    return reply_association(call, "AssociationId", owner != NULL ? association : associate(call, table, subnet_id));
 }
 
 /* Takes the association that the request names out of its table, and returns it; NULL if refused. */
@@ -238,8 +243,7 @@ static cJSON *take_association(struct call *call)
 {
     const char *id = json_string(call->body, "AssociationId");
     cJSON *association = NULL;
-    const cJSON *owner =
-        ec2_owner_of(call, TABLE, "Associations", "RouteTableAssociationId", id, &association);
+    const cJSON *owner = ec2_owner_of(call, TABLE, "Associations", "RouteTableAssociationId", id, &association);
 
     if (owner == NULL) {
         (void)reject(call, "ec2.association.not-found", id);
@@ -255,8 +259,8 @@ static enum result disassociate_table(struct call *call)
     const cJSON *association = take_association(call);
 
     if (json_bool(association, "Main"))
-        return reject(call, "ec2.parameter.invalid", json_string(call->body, "AssociationId"),
-                      "associationId", "The main route table's association can only be replaced");
+        return reject(call, "ec2.parameter.invalid", json_string(call->body, "AssociationId"), "associationId",
+                      "The main route table's association can only be replaced");
     return association != NULL ? OK : FAILED;
 }
 

@@ -14,10 +14,8 @@ static const struct {
     {"AssignIpv6AddressOnCreation.Value", "AssignIpv6AddressOnCreation"},
     {"EnableDns64.Value", "EnableDns64"},
     {"PrivateDnsHostnameTypeOnLaunch", "PrivateDnsNameOptionsOnLaunch.HostnameType"},
-    {"EnableResourceNameDnsARecordOnLaunch.Value",
-     "PrivateDnsNameOptionsOnLaunch.EnableResourceNameDnsARecord"},
-    {"EnableResourceNameDnsAAAARecordOnLaunch.Value",
-     "PrivateDnsNameOptionsOnLaunch.EnableResourceNameDnsAAAARecord"},
+    {"EnableResourceNameDnsARecordOnLaunch.Value", "PrivateDnsNameOptionsOnLaunch.EnableResourceNameDnsARecord"},
+    {"EnableResourceNameDnsAAAARecordOnLaunch.Value", "PrivateDnsNameOptionsOnLaunch.EnableResourceNameDnsAAAARecord"},
 };
 
 cJSON *ec2_subnet(struct call *call, const char *id)
@@ -61,8 +59,7 @@ static enum result check_block(struct call *call, const cJSON *vpc, const char *
 static enum result create_subnet(struct call *call)
 {
     const cJSON *vpc = ec2_target(call, "vpc");
-    const char *block =
-        vpc != NULL ? ec2_need_block(call, "cidrBlock", json_string(call->body, "CidrBlock")) : NULL;
+    const char *block = vpc != NULL ? ec2_need_block(call, "cidrBlock", json_string(call->body, "CidrBlock")) : NULL;
     const char *zone = block != NULL ? ec2_need_zone(call) : NULL;
 
     if (zone == NULL)
@@ -71,10 +68,9 @@ static enum result create_subnet(struct call *call)
 
     cJSON *subnet = ec2_new_subnet(call, ec2_id("vpc", vpc), block, zone);
     if (json_has(call->body, "Ipv6CidrBlock"))
-        json_set(
-            subnet, "Ipv6CidrBlockAssociationSet",
-            json_build("[{AssociationId: %s, Ipv6CidrBlock: %s, Ipv6CidrBlockState: {State: 'associated'}}]",
-                       aws_new_id(call, "subnet-cidr-assoc"), json_string(call->body, "Ipv6CidrBlock")));
+        json_set(subnet, "Ipv6CidrBlockAssociationSet",
+                 json_build("[{AssociationId: %s, Ipv6CidrBlock: %s, Ipv6CidrBlockState: {State: 'associated'}}]",
+                            aws_new_id(call, "subnet-cidr-assoc"), json_string(call->body, "Ipv6CidrBlock")));
     TRY(ec2_create(call, "subnet", subnet));
     return ec2_reply(call, "Subnet", subnet);
 }
@@ -95,8 +91,7 @@ static enum result modify_attribute(struct call *call)
 void ec2_dissociate_subnet(struct call *call, const char *kind, const cJSON *subnet)
 {
     cJSON *association = NULL;
-    const cJSON *owner =
-        ec2_owner_of(call, kind, "Associations", "SubnetId", ec2_id("subnet", subnet), &association);
+    const cJSON *owner = ec2_owner_of(call, kind, "Associations", "SubnetId", ec2_id("subnet", subnet), &association);
 
     if (owner != NULL) {
         json_detach(json_get(owner, "Associations"), association);

@@ -13,11 +13,10 @@ static enum result add_tags(struct call *call, cJSON *resource, const cJSON *tag
 
         if (text_length(key) == 0 || text_starts(key, "aws:"))
             TRY(violate(call, "ec2.tag.bad-key", key));
-        json_append(complete, json_build("{Key: %s, Value: %s}", text_or(key, ""),
-                                         text_or(json_string(tag, "Value"), "")));
+        json_append(complete,
+                    json_build("{Key: %s, Value: %s}", text_or(key, ""), text_or(json_string(tag, "Value"), "")));
     }
-    return complete->child != NULL ? aws_tags_add(call, json_array_at(resource, "Tags"), complete, "Key")
-                                   : OK;
+    return complete->child != NULL ? aws_tags_add(call, json_array_at(resource, "Tags"), complete, "Key") : OK;
 }
 
 enum result ec2_tag_new_resource(struct call *call, const char *kind, cJSON *resource)
@@ -43,8 +42,8 @@ static enum result remove_tags(UNUSED struct call *call, cJSON *resource, const 
         map_put(&doomed, text_or(json_string(tag, "Key"), ""), tag);
     JSON_EACH (tag, present) {
         const cJSON *request = map_get(&doomed, json_string(tag, "Key"));
-        bool named = request != NULL &&
-                     (!json_has(request, "Value") || json_is(request, "Value", json_string(tag, "Value")));
+        bool named =
+            request != NULL && (!json_has(request, "Value") || json_is(request, "Value", json_string(tag, "Value")));
 
         if ((named || tags == NULL) && !text_starts(json_string(tag, "Key"), "aws:"))
             json_detach(present, tag);
@@ -81,8 +80,8 @@ static void list_tags(struct call *call, const char *kind, cJSON *items)
             cJSON *item = json_append(items, tag);
 
             /* `Tags` is for the filter tag:KEY, and is not part of the answer. */
-            json_assign(item, json_build("{ResourceId: %s, ResourceType: %s, Tags: [%p]}",
-                                         ec2_id(kind, resource), kind, tag));
+            json_assign(
+                item, json_build("{ResourceId: %s, ResourceType: %s, Tags: [%p]}", ec2_id(kind, resource), kind, tag));
         }
     }
 }

@@ -40,8 +40,8 @@ cJSON *ec2_launch_template_version(struct call *call, const cJSON *launch_templa
         number = json_long(launch_template, "LatestVersionNumber", 0);
     else
         text_to_int(version, &number);
-    return mark_default(launch_template, document_get(call, VERSION_KIND,
-                                                      version_id(call, launch_template, text_int(number))));
+    return mark_default(launch_template,
+                        document_get(call, VERSION_KIND, version_id(call, launch_template, text_int(number))));
 }
 
 static cJSON *need_version(struct call *call, const cJSON *template, const char *number)
@@ -74,12 +74,12 @@ static enum result check_user_data(struct call *call)
 static cJSON *add_version(struct call *call, cJSON *template, const cJSON *source)
 {
     long long number = json_long(template, "VersionsMade", 0) + 1;
-    cJSON *version = json_build(
-        "{LaunchTemplateId: %s, LaunchTemplateName: %s, VersionNumber: %lld, VersionDescription: %s, "
-        "CreateTime: %f, CreatedBy: %s, LaunchTemplateData: %p}",
-        ec2_id(TEMPLATE, template), json_string(template, "LaunchTemplateName"), number,
-        json_string(call->body, "VersionDescription"), aws_now(call), aws_caller_arn(call),
-        json_get(source, "LaunchTemplateData"));
+    cJSON *version =
+        json_build("{LaunchTemplateId: %s, LaunchTemplateName: %s, VersionNumber: %lld, VersionDescription: %s, "
+                   "CreateTime: %f, CreatedBy: %s, LaunchTemplateData: %p}",
+                   ec2_id(TEMPLATE, template), json_string(template, "LaunchTemplateName"), number,
+                   json_string(call->body, "VersionDescription"), aws_now(call), aws_caller_arn(call),
+                   json_get(source, "LaunchTemplateData"));
 
     if (check_user_data(call) != OK)
         return NULL;
@@ -103,8 +103,8 @@ static enum result create_template(struct call *call)
     if (ec2_get_named(call, TEMPLATE, name) != NULL)
         return reject(call, "ec2.launch-template.exists");
 
-    cJSON *template = ec2_new(
-        call, TEMPLATE, json_build("{LaunchTemplateName: %s, CreatedBy: %s}", name, aws_caller_arn(call)));
+    cJSON *template =
+        ec2_new(call, TEMPLATE, json_build("{LaunchTemplateName: %s, CreatedBy: %s}", name, aws_caller_arn(call)));
     TRY(ec2_tag_new_resource(call, TEMPLATE, template));
     if (add_version(call, template, NULL) == NULL)
         return FAILED;
@@ -121,8 +121,7 @@ static enum result create_version(struct call *call)
         return OK;
 
     cJSON *template = ec2_target(call, TEMPLATE);
-    if (template == NULL ||
-        (source_number != NULL && (source = need_version(call, template, source_number)) == NULL))
+    if (template == NULL || (source_number != NULL && (source = need_version(call, template, source_number)) == NULL))
         return FAILED;
 
     const cJSON *version = add_version(call, template, source);
@@ -166,14 +165,12 @@ static void delete_version(struct call *call, const cJSON *template, const char 
 
     if (version == NULL)
         json_set(item, "ResponseError",
-                 json_build(
-                     "{Code: 'launchTemplateVersionDoesNotExist', Message: 'The version does not exist.'}"));
+                 json_build("{Code: 'launchTemplateVersionDoesNotExist', Message: 'The version does not exist.'}"));
     else if (json_bool(version, "DefaultVersion"))
         json_set(item, "ResponseError",
                  json_build("{Code: 'unexpectedError', Message: 'The default version cannot be deleted.'}"));
     else
-        document_delete(call, VERSION_KIND,
-                        version_id(call, template, json_as_text(json_get(item, "VersionNumber"))));
+        document_delete(call, VERSION_KIND, version_id(call, template, json_as_text(json_get(item, "VersionNumber"))));
     json_append(json_array_at(call->reply, json_has(item, "ResponseError")
                                                ? "UnsuccessfullyDeletedLaunchTemplateVersions"
                                                : "SuccessfullyDeletedLaunchTemplateVersions"),
@@ -188,8 +185,7 @@ static enum result delete_versions(struct call *call)
         return FAILED;
     call_reply(
         call, 200,
-        json_build(
-            "{SuccessfullyDeletedLaunchTemplateVersions: [], UnsuccessfullyDeletedLaunchTemplateVersions: []}"));
+        json_build("{SuccessfullyDeletedLaunchTemplateVersions: [], UnsuccessfullyDeletedLaunchTemplateVersions: []}"));
     JSON_EACH (number, json_get(call->body, "Versions"))
         delete_version(call, template, number->valuestring);
     JSON_EACH (version, list_versions(call, template))
@@ -230,8 +226,7 @@ static enum result describe_versions(struct call *call)
     cJSON *items = json_new_array();
     bool of_all = !json_has(call->body, "LaunchTemplateId") && !json_has(call->body, "LaunchTemplateName") &&
                   text_starts(json_string(call->body, "Versions.0"), "$");
-    const cJSON *templates =
-        of_all ? ec2_list(call, TEMPLATE) : json_build("[%p]", ec2_target(call, TEMPLATE));
+    const cJSON *templates = of_all ? ec2_list(call, TEMPLATE) : json_build("[%p]", ec2_target(call, TEMPLATE));
 
     if (call->problem != NULL)
         return FAILED;
@@ -246,8 +241,7 @@ const struct route ec2_template_routes[] = {
     {"ModifyLaunchTemplate", "POST", NULL, modify_template, ROUTE_RULES},
     {"DeleteLaunchTemplate", "POST", NULL, delete_template},
     {"CreateLaunchTemplateVersion", "POST", NULL, create_version, ROUTE_RULES},
-    {"DescribeLaunchTemplateVersions", "POST", NULL, describe_versions, ROUTE_READ,
-     .data = "launch-template-version"},
+    {"DescribeLaunchTemplateVersions", "POST", NULL, describe_versions, ROUTE_READ, .data = "launch-template-version"},
     {"DeleteLaunchTemplateVersions", "POST", NULL, delete_versions, ROUTE_RULES},
     {0},
 };

@@ -41,11 +41,10 @@ static cJSON *add_ipv6_block(struct call *call, cJSON *vpc)
     const char *block = text_printf("2001:db8:%x:%x00::/56", 0x1000 + random_below(call_random(call), 0xf000),
                                     0x10 + random_below(call_random(call), 0xf0));
 
-    return json_append(
-        json_array_at(vpc, "Ipv6CidrBlockAssociationSet"),
-        json_build("{AssociationId: %s, Ipv6CidrBlock: %s, Ipv6CidrBlockState: {State: 'associated'}, "
-                   "Ipv6Pool: 'Amazon', NetworkBorderGroup: %s}",
-                   aws_new_id(call, "vpc-cidr-assoc"), block, call->region));
+    return json_append(json_array_at(vpc, "Ipv6CidrBlockAssociationSet"),
+                       json_build("{AssociationId: %s, Ipv6CidrBlock: %s, Ipv6CidrBlockState: {State: 'associated'}, "
+                                  "Ipv6Pool: 'Amazon', NetworkBorderGroup: %s}",
+                                  aws_new_id(call, "vpc-cidr-assoc"), block, call->region));
 }
 
 static void create_defaults(struct call *call, const cJSON *vpc, const char *gateway_id)
@@ -58,8 +57,7 @@ static void create_defaults(struct call *call, const cJSON *vpc, const char *gat
 static void create_default_vpc(struct call *call)
 {
     cJSON *vpc = ec2_new(
-        call, "vpc",
-        json_build("{CidrBlock: %s, IsDefault: true, EnableDnsHostnames: {Value: true}}", DEFAULT_BLOCK));
+        call, "vpc", json_build("{CidrBlock: %s, IsDefault: true, EnableDnsHostnames: {Value: true}}", DEFAULT_BLOCK));
     const char *id = ec2_id("vpc", vpc);
     const cJSON *gateway =
         ec2_new(call, "internet-gateway", json_build("{Attachments: [{VpcId: %s, State: 'available'}]}", id));
@@ -111,9 +109,9 @@ static enum result create_vpc(struct call *call)
     if (block == NULL)
         return FAILED;
 
-    cJSON *vpc = ec2_new(call, "vpc",
-                         json_build("{CidrBlock: %s, InstanceTenancy: %s}", block,
-                                    json_string(call->body, "InstanceTenancy")));
+    cJSON *vpc =
+        ec2_new(call, "vpc",
+                json_build("{CidrBlock: %s, InstanceTenancy: %s}", block, json_string(call->body, "InstanceTenancy")));
     add_block(call, vpc, block);
     if (json_bool(call->body, "AmazonProvidedIpv6CidrBlock"))
         add_ipv6_block(call, vpc);
@@ -176,19 +174,18 @@ static enum result describe_attribute(struct call *call)
     if (!text_among(member, ATTRIBUTES))
         return reject(call, "ec2.parameter.invalid", json_string(call->body, "Attribute"), "attribute",
                       "Unknown attribute");
-    return call_reply(
-        call, 200, json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, json_member(vpc, member)));
+    return call_reply(call, 200,
+                      json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, json_member(vpc, member)));
 }
 
 static enum result save_blocks(struct call *call, const cJSON *vpc, const cJSON *association)
 {
-    const char *member =
-        json_has(association, "CidrBlock") ? "CidrBlockAssociation" : "Ipv6CidrBlockAssociation";
+    const char *member = json_has(association, "CidrBlock") ? "CidrBlockAssociation" : "Ipv6CidrBlockAssociation";
 
     ec2_save(call, "vpc", vpc);
     ec2_refresh_local_routes(call, vpc);
-    return call_reply(
-        call, 200, json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, (const void *)association));
+    return call_reply(call, 200,
+                      json_build("{VpcId: %s, %s: %p}", ec2_id("vpc", vpc), member, (const void *)association));
 }
 
 static enum result associate_block(struct call *call)
@@ -231,8 +228,7 @@ static enum result disassociate_block(struct call *call)
     if (needed)
         TRY(violate(call, "ec2.vpc.block-in-use", block));
     json_detach(json_get(vpc, list), association);
-    json_set_string(association, block != NULL ? "CidrBlockState.State" : "Ipv6CidrBlockState.State",
-                    "disassociating");
+    json_set_string(association, block != NULL ? "CidrBlockState.State" : "Ipv6CidrBlockState.State", "disassociating");
     return save_blocks(call, vpc, association);
 }
 

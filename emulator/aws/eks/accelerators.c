@@ -12,8 +12,7 @@ static bool has_driver(struct call *call, const char *ami_type, const struct mac
     const cJSON *drivers = json_get(ami_type_find(ami_type), "drivers");
     const struct accelerator *device = &machine->accelerator;
     const char *needed = text_equal(device->kind, "neuron") ? "neuron" : device->vendor;
-    const cJSON *exception =
-        json_member(fixture("catalog/eks-images/families_without_driver"), machine->family);
+    const cJSON *exception = json_member(fixture("catalog/eks-images/families_without_driver"), machine->family);
 
     /* Nothing is known against the user's own image, nor of devices such as FPGAs. */
     if (drivers == NULL || needed == NULL || !text_among(device->kind, "gpu|neuron"))
@@ -41,8 +40,7 @@ static const cJSON *find_profile(const cJSON *profiles, const char *wanted)
     return found;
 }
 
-static void partition(struct call *call, struct pool *pool, const struct machine *machine,
-                      const cJSON *settings)
+static void partition(struct call *call, struct pool *pool, const struct machine *machine, const cJSON *settings)
 {
     const char *model = json_string(machine->facts, "accelerator.bottlerocket_model");
     const char *wanted = json_as_text(json_member(json_get(settings, "mig.profile"), model));
@@ -76,8 +74,7 @@ static void share(struct call *call, struct pool *pool, const char *strategy, co
         pool->sharing_clients = FEWEST_REPLICAS;
         json_set_bool(pool->details, "plugin.broken", true);
     }
-    json_set_bool(pool->details, "plugin.renames_shared",
-                  !cJSON_IsFalse(json_get(settings, "rename-by-default")));
+    json_set_bool(pool->details, "plugin.renames_shared", !cJSON_IsFalse(json_get(settings, "rename-by-default")));
 }
 
 static void configure_plugin(struct call *call, struct pool *pool, const struct machine *machine)

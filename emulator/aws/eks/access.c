@@ -39,16 +39,14 @@ static void complete_entry(struct call *call, cJSON *entry, const char *cluster)
 {
     const char *principal = json_string(entry, "principalArn");
     const char *type = text_or(json_string(entry, "type"), "STANDARD");
-    const char *resource =
-        text_printf("access-entry/%s/%s/%s/%s/%s", cluster, text_head(text_tail(principal, ':'), '/'),
-                    text_or(aws_arn_account(principal), call->tenant), text_tail(principal, '/'),
-                    random_uuid(call_random(call)));
+    const char *resource = text_printf(
+        "access-entry/%s/%s/%s/%s/%s", cluster, text_head(text_tail(principal, ':'), '/'),
+        text_or(aws_arn_account(principal), call->tenant), text_tail(principal, '/'), random_uuid(call_random(call)));
 
     json_fill(entry, json_build("{type: %s, username: %s, kubernetesGroups: [%s], tags: {}}", type,
                                 default_username(call, principal, type),
                                 text_equal(type, "STANDARD") ? NULL : "system:nodes"));
-    json_assign(entry,
-                json_build("{clusterName: %s, accessEntryArn: %s}", cluster, aws_arn(call, "eks", resource)));
+    json_assign(entry, json_build("{clusterName: %s, accessEntryArn: %s}", cluster, aws_arn(call, "eks", resource)));
     eks_stamp(call, entry);
 }
 
@@ -132,8 +130,7 @@ static enum result list_entries(struct call *call)
 
     cJSON *principals = eks_names(call, &eks_access_entries);
     JSON_EACH (principal, policy != NULL ? principals : NULL) {
-        const char *id =
-            text_printf("%s %s", eks_child_id(call, principal->valuestring), text_tail(policy, '/'));
+        const char *id = text_printf("%s %s", eks_child_id(call, principal->valuestring), text_tail(policy, '/'));
 
         if (document_text(call, POLICY_KIND, id) == NULL)
             json_detach(principals, principal);
@@ -179,8 +176,7 @@ static enum result associate_policy(struct call *call)
     if (!text_starts(arn, policy_arn(call, "")))
         TRY(violate(call, "eks.access-policy.arn", arn));
 
-    cJSON *policy =
-        associate(call, eks_id(call, &eks_access_entries), arn, json_get(call->body, "accessScope"));
+    cJSON *policy = associate(call, eks_id(call, &eks_access_entries), arn, json_get(call->body, "accessScope"));
     call->reply = json_build("{associatedAccessPolicy: %p}", policy);
     name_entry_in_reply(call);
     return OK;
@@ -200,9 +196,9 @@ static enum result disassociate_policy(struct call *call)
 {
     if (load_entry(call) == NULL)
         return FAILED;
-    document_delete(call, POLICY_KIND,
-                    text_printf("%s %s", eks_id(call, &eks_access_entries),
-                                text_tail(call_parameter(call, "policy"), '/')));
+    document_delete(
+        call, POLICY_KIND,
+        text_printf("%s %s", eks_id(call, &eks_access_entries), text_tail(call_parameter(call, "policy"), '/')));
     return call_reply(call, 200, json_new_object());
 }
 
@@ -211,8 +207,8 @@ static enum result list_policies(struct call *call)
     cJSON *policies = json_new_array();
 
     JSON_EACH (name, eks_fact("access_policies"))
-        json_append(policies, json_build("{name: %s, arn: %s}", name->valuestring,
-                                         policy_arn(call, name->valuestring)));
+        json_append(policies,
+                    json_build("{name: %s, arn: %s}", name->valuestring, policy_arn(call, name->valuestring)));
     return eks_reply_page(call, "accessPolicies", policies);
 }
 

@@ -5,8 +5,7 @@
 #include "base/regex.h"
 #include "wire/fixture.h"
 
-const struct eks_kind eks_addons = {"eks.addon",           "addon", "addon",
-                                    "eks.addon.not-found", "addon", "addonArn"};
+const struct eks_kind eks_addons = {"eks.addon", "addon", "addon", "eks.addon.not-found", "addon", "addonArn"};
 
 /* The marketplace has hundreds more than the catalog, so any name is taken for one of those. */
 static const cJSON *find_facts(struct call *call, const char *name)
@@ -33,20 +32,17 @@ static cJSON *describe_versions_of(const char *name, const cJSON *facts, struct 
         cJSON *entry = json_find(versions, "addonVersion", version);
 
         if (entry == NULL) {
-            entry =
-                json_append(versions, json_build("{addonVersion: %s, architecture: ['amd64', 'arm64'], "
-                                                 "computeTypes: ['ec2'], compatibilities: [], "
-                                                 "requiresConfiguration: false, requiresIamPermissions: %i}",
-                                                 version, json_bool(facts, "needs_iam")));
+            entry = json_append(versions, json_build("{addonVersion: %s, architecture: ['amd64', 'arm64'], "
+                                                     "computeTypes: ['ec2'], compatibilities: [], "
+                                                     "requiresConfiguration: false, requiresIamPermissions: %i}",
+                                                     version, json_bool(facts, "needs_iam")));
         }
-        json_append(
-            json_get(entry, "compatibilities"),
-            json_build("{clusterVersion: %s, platformVersions: ['*'], defaultVersion: true}", kubernetes));
+        json_append(json_get(entry, "compatibilities"),
+                    json_build("{clusterVersion: %s, platformVersions: ['*'], defaultVersion: true}", kubernetes));
     }
-    return json_build(
-        "{addonName: %s, type: %s, addonVersions: %p, publisher: 'eks', owner: %s, defaultNamespace: %s}",
-        name, json_string(facts, "type"), versions, json_string(facts, "owner"),
-        json_string(facts, "namespace"));
+    return json_build("{addonName: %s, type: %s, addonVersions: %p, publisher: 'eks', owner: %s, defaultNamespace: %s}",
+                      name, json_string(facts, "type"), versions, json_string(facts, "owner"),
+                      json_string(facts, "namespace"));
 }
 
 static bool passes_filter(const struct call *call, const char *filter, const char *value)
@@ -69,16 +65,14 @@ static enum result describe_versions(struct call *call)
     STRINGS_EACH (name, names) {
         const cJSON *facts = find_facts(call, name);
 
-        if (passes_filter(call, "types", json_string(facts, "type")) &&
-            passes_filter(call, "publishers", "eks") &&
+        if (passes_filter(call, "types", json_string(facts, "type")) && passes_filter(call, "publishers", "eks") &&
             passes_filter(call, "owners", json_string(facts, "owner")))
             json_append(addons, describe_versions_of(name, facts, kubernetes));
     }
     return eks_reply_page(call, "addons", addons);
 }
 
-/* What a create and an update both may set. The catalog lacks most real versions, so any of their form will
- * do. */
+/* What a create and an update both may set. The catalog lacks most real versions, so any of their form will do. */
 static enum result take_settings(struct call *call, cJSON *settings)
 {
     static const char *const members[] = {"addonVersion", "serviceAccountRoleArn", "configurationValues"};
@@ -115,13 +109,13 @@ static enum result create_addon(struct call *call)
         return reject(call, "eks.addon.exists", name);
 
     const cJSON *facts = find_facts(call, name);
-    const char *arn = aws_arn(
-        call, "eks", text_printf("addon/%s/%s/%s", cluster_name, name, random_uuid(call_random(call))));
-    cJSON *addon = json_build(
-        "{addonName: %s, clusterName: %s, status: 'CREATING', addonVersion: %s, health: {issues: []}, "
-        "addonArn: %s, namespaceConfig: {namespace: %s}}",
-        name, cluster_name, version_for(facts, json_string(cluster, "version")), arn,
-        text_or(json_string(call->body, "namespaceConfig.namespace"), json_string(facts, "namespace")));
+    const char *arn =
+        aws_arn(call, "eks", text_printf("addon/%s/%s/%s", cluster_name, name, random_uuid(call_random(call))));
+    cJSON *addon =
+        json_build("{addonName: %s, clusterName: %s, status: 'CREATING', addonVersion: %s, health: {issues: []}, "
+                   "addonArn: %s, namespaceConfig: {namespace: %s}}",
+                   name, cluster_name, version_for(facts, json_string(cluster, "version")), arn,
+                   text_or(json_string(call->body, "namespaceConfig.namespace"), json_string(facts, "namespace")));
     TRY(take_settings(call, addon));
     TRY(eks_take_tags(call, addon));
     TRY(pod_identities_assign(call, addon, json_get(call->body, "podIdentityAssociations")));
@@ -154,11 +148,9 @@ static enum result update_addon(struct call *call)
         update_add_param(params, param->valuestring, json_get(call->body, param->string));
     json_set_string(addon, "status", "UPDATING");
     document_put(call, eks_addons.stored_as, id, addon);
-    return update_start(call,
-                        (struct operation){.kind = "eks.addon.update",
-                                           .target = id,
-                                           .data = json_build("{patch: %p}", patch)},
-                        "AddonUpdate", params);
+    return update_start(
+        call, (struct operation){.kind = "eks.addon.update", .target = id, .data = json_build("{patch: %p}", patch)},
+        "AddonUpdate", params);
 }
 
 static enum result delete_addon(struct call *call)
@@ -210,8 +202,7 @@ void addon_finish_delete(struct call *call, struct operation *operation)
         settle(call, operation, "DELETE_FAILED");
         return;
     }
-    pod_identities_release(call, operation->scope,
-                           document_get(call, eks_addons.stored_as, operation->target));
+    pod_identities_release(call, operation->scope, document_get(call, eks_addons.stored_as, operation->target));
     updates_forget(call, &eks_addons, operation->target);
     document_delete(call, eks_addons.stored_as, operation->target);
 }

@@ -34,8 +34,7 @@ const char *eks_child_id(const struct call *call, const char *name)
 
 const char *eks_id(const struct call *call, const struct eks_kind *kind)
 {
-    return kind == &eks_clusters ? eks_cluster_id(call)
-                                 : eks_child_id(call, call_parameter(call, kind->parameter));
+    return kind == &eks_clusters ? eks_cluster_id(call) : eks_child_id(call, call_parameter(call, kind->parameter));
 }
 
 static const char *load_text(struct call *call, const struct eks_kind *kind)
@@ -43,7 +42,7 @@ static const char *load_text(struct call *call, const struct eks_kind *kind)
     const char *text = document_text(call, kind->stored_as, eks_id(call, kind));
 
     if (text == NULL && (kind == &eks_clusters || load_text(call, &eks_clusters) != NULL))
-        rule_reject(call, RULE_ARGUMENTS(kind->missing, call_parameter(call, kind->parameter)));
+        (void)reject(call, kind->missing, call_parameter(call, kind->parameter));
     return text;
 }
 
@@ -142,8 +141,7 @@ void eks_cancel_operations(struct call *call, const char *target)
     }
 }
 
-enum result eks_check_quota(struct call *call, const struct eks_kind *kind, const char *prefix,
-                            const char *name)
+enum result eks_check_quota(struct call *call, const struct eks_kind *kind, const char *prefix, const char *name)
 {
     const char *rule = text_printf("eks.limit.%s", name);
 
@@ -173,8 +171,7 @@ enum result eks_once(struct call *call)
     if (token == NULL)
         return write->handle(call);
 
-    const char *id =
-        text_printf("%s%s/%s %s", call->region, request_path(call->request), text_or(name, ""), token);
+    const char *id = text_printf("%s%s/%s %s", call->region, request_path(call->request), text_or(name, ""), token);
     const char *answer = document_text(call, TOKEN_KIND, id);
     if (answer != NULL)
         return call_reply_text(call, 200, JSON_TYPE, answer);

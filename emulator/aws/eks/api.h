@@ -6,8 +6,8 @@
 #include "core/rules.h"
 
 /*
- * One sort of document. Each is stored as the API shows it. A cluster's id is "REGION/NAME"; that of anything
- * in it adds a slash and its own name.
+ * One sort of document. Each is stored as the API shows it. A cluster's id is "REGION/NAME"; that of anything in it
+ * adds a slash and its own name.
  */
 struct eks_kind {
     const char *stored_as;
@@ -21,8 +21,8 @@ struct eks_kind {
 extern const struct eks_kind eks_clusters, eks_nodegroups, eks_addons, eks_access_entries, eks_pod_identities;
 
 extern const struct route eks_cluster_routes[], eks_cluster_update_routes[], eks_version_routes[],
-    eks_nodegroup_routes[], eks_nodegroup_update_routes[], eks_update_routes[], eks_tag_routes[],
-    eks_addon_routes[], eks_access_routes[], eks_pod_identity_routes[];
+    eks_nodegroup_routes[], eks_nodegroup_update_routes[], eks_update_routes[], eks_tag_routes[], eks_addon_routes[],
+    eks_access_routes[], eks_pod_identity_routes[];
 
 /* A member of fixtures/catalog/eks-service.json, and one of its limits. */
 const cJSON *eks_fact(const char *name);
@@ -54,8 +54,7 @@ MUST_CHECK enum result eks_reply_page(struct call *call, const char *member, cJS
 double eks_now(struct call *call);
 void eks_stamp(struct call *call, cJSON *document);
 
-/* Starts an operation on the cluster or something in it. Unless given, the id is new and the duration usual.
- */
+/* Starts an operation on the cluster or something in it. Unless given, the id is new and the duration usual. */
 NEVER_NULL struct operation *eks_start(struct call *call, struct operation plan);
 long long eks_duration(const char *name);
 
@@ -79,8 +78,8 @@ MUST_CHECK enum result eks_take_tags(struct call *call, cJSON *document);
 void eks_remove_keys(cJSON *object, struct strings keys);
 
 /*
- * The handler of a write that takes a clientRequestToken: a repeat gets the first answer. Its route's data is
- * ONCE(the true handler).
+ * The handler of a write that takes a clientRequestToken: a repeat gets the first answer. Its route's data is ONCE(the
+ * true handler).
  */
 enum result eks_once(struct call *call);
 

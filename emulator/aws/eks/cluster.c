@@ -8,8 +8,7 @@
 #include "base/codec.h"
 #include "core/cluster.h"
 
-const struct eks_kind eks_clusters = {"eks.cluster",           "cluster", "cluster",
-                                      "eks.cluster.not-found", "cluster", "arn"};
+const struct eks_kind eks_clusters = {"eks.cluster", "cluster", "cluster", "eks.cluster.not-found", "cluster", "arn"};
 
 /* The last entry that names the type counts. */
 static bool logs(const cJSON *logging, const char *type, bool otherwise)
@@ -26,8 +25,7 @@ void cluster_set_logging(cJSON *cluster, const cJSON *logging)
     cJSON *entries = json_build("[{types: [], enabled: true}, {types: [], enabled: false}]");
 
     JSON_EACH (type, eks_fact("log_types")) {
-        bool enabled =
-            logs(logging, type->valuestring, logs(json_get(cluster, "logging"), type->valuestring, false));
+        bool enabled = logs(logging, type->valuestring, logs(json_get(cluster, "logging"), type->valuestring, false));
 
         json_append(json_get(entries, enabled ? "0.types" : "1.types"), type);
     }
@@ -83,10 +81,9 @@ static cJSON *new_cluster(struct call *call)
     for (size_t i = 0; i < COUNT(not_taken); i++)
         json_remove(cluster, not_taken[i]);
     json_fill(cluster, eks_fact("cluster_defaults"));
-    json_assign(cluster,
-                json_build("{arn: %s, createdAt: %f, status: 'CREATING', version: %s, platformVersion: %s}",
-                           aws_arn(call, "eks", text_printf("cluster/%s", json_string(cluster, "name"))),
-                           eks_now(call), version, eks_platform_version(version)));
+    json_assign(cluster, json_build("{arn: %s, createdAt: %f, status: 'CREATING', version: %s, platformVersion: %s}",
+                                    aws_arn(call, "eks", text_printf("cluster/%s", json_string(cluster, "name"))),
+                                    eks_now(call), version, eks_platform_version(version)));
     cluster_set_logging(cluster, NULL);
     return cluster;
 }
@@ -156,13 +153,11 @@ void cluster_finish_create(struct call *call, struct operation *operation)
         return;
 
     const char *hex = text_upper(random_text(call_random(call), RANDOM_HEX, 32));
-    json_set_string(cluster, "endpoint",
-                    text_printf("https://%s.gr7.%s.eks.amazonaws.com", hex, call->region));
+    json_set_string(cluster, "endpoint", text_printf("https://%s.gr7.%s.eks.amazonaws.com", hex, call->region));
     json_set_string(cluster, "identity.oidc.issuer",
                     text_printf("https://oidc.eks.%s.amazonaws.com/id/%s", call->region, hex));
     json_set_string(cluster, "certificateAuthority.data", base64_encode(text_or(call->emulator->ca_pem, "")));
-    json_set_string(cluster, "resourcesVpcConfig.clusterSecurityGroupId",
-                    create_security_group(call, cluster));
+    json_set_string(cluster, "resourcesVpcConfig.clusterSecurityGroupId", create_security_group(call, cluster));
     cluster_publish(call, operation->target, cluster);
 }
 
@@ -222,8 +217,7 @@ void cluster_finish_delete(struct call *call, struct operation *operation)
 
 const struct route eks_cluster_routes[] = {
     {"CreateCluster", "POST", "/clusters", eks_once, ROUTE_RULES, "cluster.create", ONCE(create_cluster)},
-    {"DescribeCluster", "GET", "/clusters/{cluster}", eks_describe, ROUTE_RULES, "cluster.get",
-     &eks_clusters},
+    {"DescribeCluster", "GET", "/clusters/{cluster}", eks_describe, ROUTE_RULES, "cluster.get", &eks_clusters},
     {"ListClusters", "GET", "/clusters", list_clusters, ROUTE_RULES, "cluster.list"},
     {"DeleteCluster", "DELETE", "/clusters/{cluster}", delete_cluster, ROUTE_RULES, "cluster.delete"},
     {0},

@@ -11,10 +11,8 @@ MUST_CHECK enum result cluster_check_version(struct call *call, const char *vers
 /* Also sets the config's vpcId, if it has none. */
 MUST_CHECK enum result cluster_check_network(struct call *call, cJSON *cluster);
 
-/* Sets `*subnets` to the documents of the ids, each once. All must be in `vpc`, or with NULL in the first's.
- */
-MUST_CHECK enum result cluster_find_subnets(struct call *call, struct strings ids, const char *vpc,
-                                            cJSON **subnets);
+/* Sets `*subnets` to the documents of the ids, each once. All must be in `vpc`, or with NULL in the first's. */
+MUST_CHECK enum result cluster_find_subnets(struct call *call, struct strings ids, const char *vpc, cJSON **subnets);
 
 /* The zones of such subnets, each once. */
 struct strings subnet_zones(const cJSON *subnets);

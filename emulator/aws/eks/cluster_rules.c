@@ -87,8 +87,7 @@ static enum result check_subnets(struct call *call, cJSON *cluster)
     cJSON *config = json_get(cluster, "resourcesVpcConfig");
     cJSON *subnets;
 
-    TRY(cluster_find_subnets(call, json_strings(config, "subnetIds"), json_string(config, "vpcId"),
-                             &subnets));
+    TRY(cluster_find_subnets(call, json_strings(config, "subnetIds"), json_string(config, "vpcId"), &subnets));
     if (!json_has(config, "vpcId"))
         json_set(config, "vpcId", json_get(subnets, "0.VpcId"));
 

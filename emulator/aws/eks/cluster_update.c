@@ -1,5 +1,4 @@
-/* UpdateClusterConfig and UpdateClusterVersion. Each keeps a merge patch, which is applied when it ends well.
- */
+/* UpdateClusterConfig and UpdateClusterVersion. Each keeps a merge patch, which is applied when it ends well. */
 #include "aws/eks/cluster.h"
 #include "aws/eks/updates.h"
 #include "aws/versions.h"
@@ -24,8 +23,7 @@ static enum result check_idle(struct call *call, const cJSON *cluster, const cha
     return json_is(cluster, "status", "ACTIVE") ? OK : reject(call, "eks.cluster.not-active", name);
 }
 
-static enum result start(struct call *call, cJSON *cluster, const char *type, const cJSON *params,
-                         const cJSON *patch)
+static enum result start(struct call *call, cJSON *cluster, const char *type, const cJSON *params, const cJSON *patch)
 {
     const char *id = eks_cluster_id(call);
 
@@ -79,8 +77,7 @@ static enum result check_groups_keep_up(struct call *call, const char *version)
         if (kubernetes_minor(json_string(group, "version")) < kubernetes_minor(version))
             strings_add(&behind, json_string(group, "nodegroupName"));
     }
-    return behind.count > 0 ? violate(call, "eks.cluster.groups-behind", strings_join(behind, ", "), version)
-                            : OK;
+    return behind.count > 0 ? violate(call, "eks.cluster.groups-behind", strings_join(behind, ", "), version) : OK;
 }
 
 static enum result update_version(struct call *call)
@@ -98,10 +95,9 @@ static enum result update_version(struct call *call)
     TRY(check_groups_keep_up(call, from));
 
     const char *platform = eks_platform_version(to);
-    return start(
-        call, cluster, "VersionUpdate",
-        json_build("[{type: 'Version', value: %s}, {type: 'PlatformVersion', value: %s}]", to, platform),
-        json_build("{version: %s, platformVersion: %s}", to, platform));
+    return start(call, cluster, "VersionUpdate",
+                 json_build("[{type: 'Version', value: %s}, {type: 'PlatformVersion', value: %s}]", to, platform),
+                 json_build("{version: %s, platformVersion: %s}", to, platform));
 }
 
 void cluster_finish_update(struct call *call, struct operation *operation)
@@ -118,8 +114,8 @@ void cluster_finish_update(struct call *call, struct operation *operation)
 }
 
 const struct route eks_cluster_update_routes[] = {
-    {"UpdateClusterConfig", "POST", "/clusters/{cluster}/update-config", eks_once, ROUTE_RULES,
-     "cluster.update", ONCE(update_config)},
+    {"UpdateClusterConfig", "POST", "/clusters/{cluster}/update-config", eks_once, ROUTE_RULES, "cluster.update",
+     ONCE(update_config)},
     {"UpdateClusterVersion", "POST", "/clusters/{cluster}/updates", eks_once, ROUTE_RULES, "cluster.update",
      ONCE(update_version)},
     {0},

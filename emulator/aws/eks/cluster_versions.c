@@ -41,10 +41,9 @@ static enum result describe_versions(struct call *call)
                                       "defaultVersion: %i, releaseDate: %f, endOfStandardSupportDate: %f, "
                                       "endOfExtendedSupportDate: %f, status: %s, versionStatus: %s, "
                                       "kubernetesPatchVersion: %s}",
-                                      version, eks_platform_version(version), is_default,
-                                      seconds_of(facts, "released"), seconds_of(facts, "standard_until"),
-                                      seconds_of(facts, "extended_until"), status, status,
-                                      eks_patch_version(version)));
+                                      version, eks_platform_version(version), is_default, seconds_of(facts, "released"),
+                                      seconds_of(facts, "standard_until"), seconds_of(facts, "extended_until"), status,
+                                      status, eks_patch_version(version)));
     }
     return eks_reply_page(call, "clusterVersions", items);
 }

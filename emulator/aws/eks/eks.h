@@ -9,8 +9,7 @@ extern const struct service autoscaling_service;
 extern const struct operation_kind eks_operation_kinds[];
 
 /* The hooks of struct cloud. */
-void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance,
-                       struct node *node);
+void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance, struct node *node);
 void eks_resize_pool(struct call *call, struct pool *pool, int count);
 void eks_remove_pool(struct call *call, struct pool *pool);
 void eks_recover_pool(struct call *call, struct pool *pool);

@@ -72,18 +72,14 @@ static enum result check_instance_types(struct call *call, const struct group *g
     STRINGS_EACH (name, group->types) {
         const struct machine *machine = catalog_machine(call, name);
 
-        if (machine == NULL || !text_equal(machine->name, name) ||
-            text_equal(zone_letters(call, machine), ""))
+        if (machine == NULL || !text_equal(machine->name, name) || text_equal(zone_letters(call, machine), ""))
             strings_add(&unknown, name);
-        if (machine != NULL && machine->arch != NULL && arch != NULL &&
-            !text_equal(image_arch(machine->arch), arch))
+        if (machine != NULL && machine->arch != NULL && arch != NULL && !text_equal(image_arch(machine->arch), arch))
             strings_add(&unfit, name);
     }
     if (unknown.count > 0)
         TRY(violate(call, "eks.instance-type.unknown", strings_join(unknown, ", ")));
-    return unfit.count > 0
-               ? violate(call, "eks.instance-type.architecture", strings_join(unfit, ", "), ami_type)
-               : OK;
+    return unfit.count > 0 ? violate(call, "eks.instance-type.architecture", strings_join(unfit, ", "), ami_type) : OK;
 }
 
 bool release_fits(const char *release, const char *ami_type, const char *version)
@@ -91,8 +87,8 @@ bool release_fits(const char *release, const char *ami_type, const char *version
     const char *shape = json_string(ami_type_system(ami_type_find(ami_type)), "release_shape");
 
     /* Where a release names its Kubernetes version, the shape captures it. */
-    return shape == NULL || (regex_matches(release, shape) &&
-                             text_equal(text_or(regex_capture(release, shape), version), version));
+    return shape == NULL ||
+           (regex_matches(release, shape) && text_equal(text_or(regex_capture(release, shape), version), version));
 }
 
 enum result group_choose_image(struct call *call, struct group *group)

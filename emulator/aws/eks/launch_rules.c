@@ -86,8 +86,7 @@ static enum result check_machine(struct call *call, const struct group *group, c
     const cJSON *strategies = json_get(machine->facts, "placement");
     const char *arch = image_arch(machine->arch);
 
-    if (group_is_custom(group) && group->image != NULL && arch != NULL &&
-        !text_equal(arch, group->image->arch))
+    if (group_is_custom(group) && group->image != NULL && arch != NULL && !text_equal(arch, group->image->arch))
         TRY(violate(call, "eks.launch.architecture", arch, group->image->arch));
     TRY(check_zones(call, group, machine));
     TRY(check_device_indexes(call, group->launch, machine));

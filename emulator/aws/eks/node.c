@@ -6,9 +6,6 @@
 #include "core/kubernetes.h"
 #include "wire/fixture.h"
 
-#define KI_PER_MI 1024LL
-#define KI_PER_GI (1024 * KI_PER_MI)
-
 enum {
     GPU_PRESENT_SINCE_MINOR = 35,
     NETWORK_LAYERS = 3,
@@ -25,17 +22,15 @@ static void add_network_layers(struct node *node, const struct pool *pool, const
     static const int instances_below[NETWORK_LAYERS] = {POOL_MAX_INSTANCES, 64, 8};
 
     for (int layer = 0; layer < NETWORK_LAYERS; layer++) {
-        struct random *random =
-            random_from(text_printf("%s %s %d %d", layer > 0 ? pool->id : "", instance->zone, layer,
-                                    instance->ordinal / instances_below[layer]));
+        struct random *random = random_from(text_printf("%s %s %d %d", layer > 0 ? pool->id : "", instance->zone, layer,
+                                                        instance->ordinal / instances_below[layer]));
 
         add_label(node, text_printf("topology.k8s.aws/network-node-layer-%d", layer + 1),
                   text_printf("nn-%s", random_text(random, RANDOM_HEX, 17)));
     }
 }
 
-static void add_labels(struct call *call, const struct pool *pool, const struct instance *instance,
-                       struct node *node)
+static void add_labels(struct call *call, const struct pool *pool, const struct instance *instance, struct node *node)
 {
     const cJSON *launch = json_get(pool->details, "launch");
 
@@ -53,8 +48,7 @@ static void add_labels(struct call *call, const struct pool *pool, const struct 
         add_label(node, "nvidia.com/gpu.present", "true");
 }
 
-static void set_identity(struct call *call, const struct pool *pool, const struct instance *instance,
-                         struct node *node)
+static void set_identity(struct call *call, const struct pool *pool, const struct instance *instance, struct node *node)
 {
     const cJSON *machine = ec2_instance(call, pool, instance);
     const char *address = json_string(machine, "PrivateIpAddress");
@@ -99,8 +93,7 @@ static void set_resources(const struct pool *pool, const cJSON *facts, const cJS
         json_add(node->resources, "vpc.amazonaws.com/efa", cJSON_CreateNumber(efa));
 }
 
-void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance,
-                       struct node *node)
+void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance, struct node *node)
 {
     const cJSON *system =
         fixture("catalog/eks-images/systems/%s", text_or(json_string(pool->details, "launch.system"), ""));
@@ -115,9 +108,8 @@ void eks_describe_node(struct call *call, const struct pool *pool, const struct 
     const struct machine *machine = catalog_machine(call, pool->machine);
     add_labels(call, pool, instance, node);
     set_resources(pool, machine != NULL ? machine->facts : NULL, system, node);
-    node->info =
-        json_expand(json_get(system, "node_info"),
-                    json_build("{arch: %s}", text_equal(pool->arch, "arm64") ? "aarch64" : "x86_64"));
+    node->info = json_expand(json_get(system, "node_info"),
+                             json_build("{arch: %s}", text_equal(pool->arch, "arm64") ? "aarch64" : "x86_64"));
     node->plugin_built_in = json_bool(pool->details, "plugin.built_in");
     node->plugin_broken = json_bool(pool->details, "plugin.broken");
     node->shared_renamed = json_bool(pool->details, "plugin.renames_shared");

@@ -42,8 +42,7 @@ static enum result check_settings(struct call *call, struct group *group)
 static void fill_defaults(struct group *group)
 {
     cJSON *document = group->document;
-    const char *ami_type =
-        text_or(json_string(document, "amiType"), json_string(eks_fact("default_ami_type"), ""));
+    const char *ami_type = text_or(json_string(document, "amiType"), json_string(eks_fact("default_ami_type"), ""));
 
     json_set_string(document, "amiType", group_is_custom(group) ? "CUSTOM" : ami_type);
     json_remove(document, "health");
@@ -95,14 +94,13 @@ static struct problem *subnet_failure(struct call *call, const struct group *gro
     if (json_bool(group->launch, "NetworkInterfaces.0.AssociatePublicIpAddress"))
         return NULL;
     JSON_EACH (subnet, group->subnets) {
-        if (!json_bool(subnet, "MapPublicIpOnLaunch") &&
-            ec2_subnet_is_public(call, json_string(subnet, "SubnetId")))
+        if (!json_bool(subnet, "MapPublicIpOnLaunch"))
             strings_add(&ids, json_string(subnet, "SubnetId"));
     }
+    ids = ec2_public_subnets(call, json_string(group->subnets, "0.VpcId"), ids);
     if (ids.count == 0)
         return NULL;
-    return late_failure(call, "eks.subnet.no-public-address", strings_join(ids, ", "), name,
-                        strings_join(ids, ","));
+    return late_failure(call, "eks.subnet.no-public-address", strings_join(ids, ", "), name, strings_join(ids, ","));
 }
 
 static struct pool *new_view(struct call *call, const struct group *group, const char *name, const char *uuid)
@@ -113,8 +111,7 @@ static struct pool *new_view(struct call *call, const struct group *group, const
     pool->cluster = call_parameter(call, "cluster");
     pool->cluster_id = eks_cluster_id(call);
     pool->region = call->region;
-    json_set(pool->details, "group",
-             json_build("{name: %s, uuid: %s}", text_printf("eks-%s-%s", name, uuid), uuid));
+    json_set(pool->details, "group", json_build("{name: %s, uuid: %s}", text_printf("eks-%s-%s", name, uuid), uuid));
     view_set_settings(pool, group->document);
     return pool;
 }
@@ -130,8 +127,7 @@ static void start_create(struct call *call, const struct group *group, struct po
     if (group->types.count > 1)
         view_warn(call, launch);
     plan.failure = user_data.unusable != NULL ? user_data.unusable : subnet_failure(call, group, pool->name);
-    if (plan.failure == NULL &&
-        (scaling_launch(call, pool) != NULL || scaling_join_failure(call, pool) != NULL))
+    if (plan.failure == NULL && (scaling_launch(call, pool) != NULL || scaling_join_failure(call, pool) != NULL))
         plan.duration = eks_duration("join-failure");
     ec2_assign_addresses(call, pool);
     pool_save(call, pool);
@@ -175,8 +171,7 @@ void nodegroup_finish_create(struct call *call, struct operation *operation)
         operation->failure = scaling_launch_and_join(call, pool);
     else if (!text_equal(operation->failure->code, "NodeCreationFailure"))
         instances_remove_newest(pool, NULL, POOL_MAX_INSTANCES);
-    group_store(call, document, pool, operation->failure != NULL ? "CREATE_FAILED" : "ACTIVE",
-                operation->failure);
+    group_store(call, document, pool, operation->failure != NULL ? "CREATE_FAILED" : "ACTIVE", operation->failure);
 }
 
 static enum result list_nodegroups(struct call *call)
@@ -217,8 +212,7 @@ void nodegroup_finish_delete(struct call *call, struct operation *operation)
 #define GROUPS "/clusters/{cluster}/node-groups"
 
 const struct route eks_nodegroup_routes[] = {
-    {"DescribeNodegroup", "GET", GROUPS "/{nodegroup}", eks_describe, ROUTE_RULES, "pool.get",
-     &eks_nodegroups},
+    {"DescribeNodegroup", "GET", GROUPS "/{nodegroup}", eks_describe, ROUTE_RULES, "pool.get", &eks_nodegroups},
     {"CreateNodegroup", "POST", GROUPS, eks_once, ROUTE_RULES, "pool.create", ONCE(create_nodegroup)},
     {"ListNodegroups", "GET", GROUPS, list_nodegroups, ROUTE_RULES, "pool.list"},
     {"DeleteNodegroup", "DELETE", GROUPS "/{nodegroup}", delete_nodegroup, ROUTE_RULES, "pool.delete"},

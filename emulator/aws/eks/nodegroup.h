@@ -9,9 +9,9 @@
 struct group {
     cJSON *document;
     const cJSON *cluster;
-    const cJSON *subnets;   /* EC2's documents. Like all below, it lacks what a rule that is off let pass. */
-    const cJSON *launch;    /* The launch template's data; NULL without one. */
-    const cJSON *placement; /* EC2's document of the template's placement group. */
+    const cJSON *subnets;      /* EC2's documents. Like all below, it lacks what a rule that is off let pass. */
+    const cJSON *launch;       /* The launch template's data; NULL without one. */
+    const cJSON *placement;    /* EC2's document of the template's placement group. */
     const struct image *image; /* NULL for the user's own. */
     struct strings types;      /* The instance types, from wherever they come. Never empty. */
 };
@@ -64,8 +64,7 @@ MUST_CHECK enum result group_check_launch(struct call *call, const struct group 
 int launch_efa_count(const cJSON *launch);
 
 /* The zones that offer the machine, but for one, as messages list them. */
-NEVER_NULL const char *zones_offering(const struct call *call, const struct machine *machine,
-                                      const char *except);
+NEVER_NULL const char *zones_offering(const struct call *call, const struct machine *machine, const char *except);
 
 /* nodegroup.c and nodegroup_update.c */
 

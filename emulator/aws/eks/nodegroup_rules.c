@@ -36,8 +36,7 @@ enum result group_check_ranges(struct call *call, const cJSON *settings)
 
 enum result group_check_new_sizes(struct call *call, const cJSON *scaling)
 {
-    int given =
-        json_has(scaling, "minSize") + json_has(scaling, "desiredSize") + json_has(scaling, "maxSize");
+    int given = json_has(scaling, "minSize") + json_has(scaling, "desiredSize") + json_has(scaling, "maxSize");
     int desired = json_int(scaling, "desiredSize", 0);
 
     if (given < 3)
@@ -87,11 +86,9 @@ enum result group_check_rollout(struct call *call, const cJSON *settings)
         TRY(violate(call, "eks.update-config.empty"));
     if (json_has(update, "maxUnavailable") && json_has(update, "maxUnavailablePercentage"))
         TRY(violate(call, "eks.update-config.both-limits"));
-    if (json_has(repair, "maxParallelNodesRepairedCount") &&
-        json_has(repair, "maxParallelNodesRepairedPercentage"))
+    if (json_has(repair, "maxParallelNodesRepairedCount") && json_has(repair, "maxParallelNodesRepairedPercentage"))
         TRY(violate(call, "eks.repair-config.both-limits"));
-    if (json_has(repair, "maxUnhealthyNodeThresholdCount") &&
-        json_has(repair, "maxUnhealthyNodeThresholdPercentage"))
+    if (json_has(repair, "maxUnhealthyNodeThresholdCount") && json_has(repair, "maxUnhealthyNodeThresholdPercentage"))
         TRY(violate(call, "eks.repair-config.both-thresholds"));
     return OK;
 }

@@ -13,7 +13,7 @@ static cJSON *load_idle(struct call *call)
 
     if (document == NULL || text_among(json_string(document, "status"), "ACTIVE|DEGRADED"))
         return document;
-    rule_reject(call, RULE_ARGUMENTS("eks.nodegroup.not-active"));
+    (void)reject(call, "eks.nodegroup.not-active");
     return NULL;
 }
 
@@ -37,8 +37,7 @@ static bool ends_failed(struct call *call, struct operation *operation, cJSON *d
 
 static const char *taint_identity(const cJSON *taint)
 {
-    return text_printf("%s:%s", text_or(json_string(taint, "key"), ""),
-                       text_or(json_string(taint, "effect"), ""));
+    return text_printf("%s:%s", text_or(json_string(taint, "key"), ""), text_or(json_string(taint, "effect"), ""));
 }
 
 static void change_taints(cJSON *document, const cJSON *change)
@@ -73,8 +72,7 @@ static void change_config(cJSON *document, const cJSON *change)
     json_assign(labels, json_get(change, "labels.addOrUpdateLabels"));
     change_taints(document, json_get(change, "taints"));
     json_assign(json_get(document, "scalingConfig"), json_get(change, "scalingConfig"));
-    if (json_has(change, "updateConfig.maxUnavailable") ||
-        json_has(change, "updateConfig.maxUnavailablePercentage")) {
+    if (json_has(change, "updateConfig.maxUnavailable") || json_has(change, "updateConfig.maxUnavailablePercentage")) {
         json_remove(document, "updateConfig.maxUnavailable");
         json_remove(document, "updateConfig.maxUnavailablePercentage");
     }
@@ -96,8 +94,7 @@ static enum result check_config(struct call *call, const cJSON *changed)
     TRY(group_check_rollout(call, call->body));
     if (min > desired)
         TRY(violate(call, "eks.update.min-above-desired", text_int(min), text_int(desired)));
-    return desired > max ? violate(call, "eks.update.desired-above-max", text_int(desired), text_int(max))
-                         : OK;
+    return desired > max ? violate(call, "eks.update.desired-above-max", text_int(desired), text_int(max)) : OK;
 }
 
 static enum result update_config(struct call *call)
@@ -145,8 +142,7 @@ static enum result find_new_template(struct call *call, struct group *group, con
     if (reference == NULL)
         return OK;
     TRY(group_find_template(call, group, reference));
-    return json_is(group->document, "launchTemplate.id", id) ? OK
-                                                             : violate(call, "eks.update.other-template");
+    return json_is(group->document, "launchTemplate.id", id) ? OK : violate(call, "eks.update.other-template");
 }
 
 static enum result check_same_sort(struct call *call, const struct group *group, const cJSON *old)
@@ -224,8 +220,8 @@ static enum result resolve(struct call *call, struct group *group, const cJSON *
     TRY(check_forward(call, group, old));
     TRY(group_check_template(call, group));
     TRY(group_check_launch(call, group));
-    if (json_is(group->placement, "Strategy", "cluster") && subnet_zones(subnets).count > 1 &&
-        pool->run_count > 0 && text_equal(pool->policy, json_string(group->placement, "GroupName")))
+    if (json_is(group->placement, "Strategy", "cluster") && subnet_zones(subnets).count > 1 && pool->run_count > 0 &&
+        text_equal(pool->policy, json_string(group->placement, "GroupName")))
         return violate(call, "eks.launch.placement-zones", pool->policy, pool->runs[0].zone);
     return OK;
 }
@@ -243,20 +239,19 @@ static enum result update_version(struct call *call)
 
     struct user_data user_data = user_data_read(call, &group);
     const cJSON *launch = view_of_launch(call, &group, user_data);
-    cJSON *patch = json_build(
-        "{version: %s, releaseVersion: %s, launchTemplate: %p}", json_string(group.document, "version"),
-        json_string(group.document, "releaseVersion"), json_get(group.document, "launchTemplate"));
+    cJSON *patch =
+        json_build("{version: %s, releaseVersion: %s, launchTemplate: %p}", json_string(group.document, "version"),
+                   json_string(group.document, "releaseVersion"), json_get(group.document, "launchTemplate"));
     view_warn(call, launch);
     update_add_param(params, "Version", json_get(patch, "version"));
     update_add_param(params, "ReleaseVersion", json_get(patch, "releaseVersion"));
     update_add_param(params, "LaunchTemplateName", json_get(patch, "launchTemplate.name"));
     update_add_param(params, "LaunchTemplateVersion", json_get(patch, "launchTemplate.version"));
-    return start(
-        call, document,
-        (struct operation){.kind = "eks.nodegroup.update-version",
-                           .failure = user_data.unusable,
-                           .data = json_build("{patch: %p, launch: %p}", patch, (const void *)launch)},
-        "VersionUpdate", params);
+    return start(call, document,
+                 (struct operation){.kind = "eks.nodegroup.update-version",
+                                    .failure = user_data.unusable,
+                                    .data = json_build("{patch: %p, launch: %p}", patch, (const void *)launch)},
+                 "VersionUpdate", params);
 }
 
 /* Why new nodes cannot take the place of the old, or NULL. Unless told otherwise, EKS starts them first. */

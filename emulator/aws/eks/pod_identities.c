@@ -35,11 +35,10 @@ static enum result add(struct call *call, cJSON *association)
     }
     TRY(check_role(call, text_or(json_string(association, "roleArn"), "")));
     json_assign(association,
-                json_build("{clusterName: %s, associationId: %s, associationArn: %s, externalId: %s}",
-                           cluster, id,
+                json_build("{clusterName: %s, associationId: %s, associationArn: %s, externalId: %s}", cluster, id,
                            aws_arn(call, "eks", text_printf("podidentityassociation/%s/%s", cluster, id)),
-                           text_printf("%s/%s/%s/%s/%s", call->region, call->tenant, cluster,
-                                       text_or(namespace, ""), text_or(account, ""))));
+                           text_printf("%s/%s/%s/%s/%s", call->region, call->tenant, cluster, text_or(namespace, ""),
+                                       text_or(account, ""))));
     json_fill(association, json_build("{disableSessionTags: false, tags: {}}"));
     eks_stamp(call, association);
     document_put(call, eks_pod_identities.stored_as, eks_child_id(call, id), association);
@@ -122,8 +121,7 @@ static enum result update_association(struct call *call)
     if (json_has(call->body, "roleArn"))
         TRY(check_role(call, json_string(call->body, "roleArn")));
     JSON_EACH (member, call->body) {
-        if (text_among(member->string,
-                       "roleArn|disableSessionTags|targetRoleArn|policy|workloadIdentityConfig"))
+        if (text_among(member->string, "roleArn|disableSessionTags|targetRoleArn|policy|workloadIdentityConfig"))
             json_put(association, member->string, json_is(member, "", "") ? NULL : member);
     }
     json_set_number(association, "modifiedAt", eks_now(call));

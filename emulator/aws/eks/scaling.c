@@ -30,8 +30,7 @@ static struct problem *explain(struct call *call, const struct pool *pool, const
     if (shortage == NULL)
         return NULL;
     if (shortage->kind == LIMIT_QUOTA)
-        return late_failure(call, "eks.launch.vcpu-quota", market_of(pool),
-                            text_printf("%.0f", shortage->limit));
+        return late_failure(call, "eks.launch.vcpu-quota", market_of(pool), text_printf("%.0f", shortage->limit));
     if (shortage->kind == LIMIT_RESERVATION)
         return late_failure(call, "eks.launch.reservation-full", shortage->name);
     return stockout(call, pool, shortage->zone);
@@ -39,8 +38,7 @@ static struct problem *explain(struct call *call, const struct pool *pool, const
 
 static unsigned limits_of(const struct call *call, const struct pool *pool)
 {
-    const char *stock =
-        text_equal(pool->capacity_type, "spot") ? "eks.launch.no-spot-stock" : "eks.launch.no-stock";
+    const char *stock = text_equal(pool->capacity_type, "spot") ? "eks.launch.no-spot-stock" : "eks.launch.no-stock";
 
     return (rule_applies(call, "eks.launch.vcpu-quota") ? LIMIT_QUOTA : 0U) |
            (rule_applies(call, stock) ? LIMIT_STOCK : 0U) |
@@ -84,20 +82,18 @@ static struct problem *fill(struct call *call, struct pool *pool)
     return failure;
 }
 
-const cJSON *scaling_note(struct call *call, struct pool *pool, const char *description,
-                          const struct problem *failure)
+const cJSON *scaling_note(struct call *call, struct pool *pool, const char *description, const struct problem *failure)
 {
     cJSON *activities = json_array_at(pool->details, "group.activities");
 
-    /* The autoscaler holds this against its own clock, which an instant one falls behind while nothing runs.
-     */
+    /* The autoscaler holds this against its own clock, which an instant one falls behind while nothing runs. */
     long long time = most(clock_now(call), clock_is_instant(call) ? moment_now() : 0);
 
     if (json_count(activities) >= ACTIVITIES_KEPT)
         json_detach(activities, json_first(activities));
-    return json_append(activities, json_build("{id: %s, time: %f, description: %s, failure: %s}",
-                                              random_uuid(call_random(call)), (double)time / SECOND,
-                                              description, failure != NULL ? failure->message : NULL));
+    return json_append(activities,
+                       json_build("{id: %s, time: %f, description: %s, failure: %s}", random_uuid(call_random(call)),
+                                  (double)time / SECOND, description, failure != NULL ? failure->message : NULL));
 }
 
 struct problem *scaling_launch(struct call *call, struct pool *pool)
@@ -107,8 +103,7 @@ struct problem *scaling_launch(struct call *call, struct pool *pool)
     int after = instances_count(pool, NULL);
 
     if (after != before)
-        scaling_note(call, pool, text_printf("Changing the number of instances from %d to %d", before, after),
-                     NULL);
+        scaling_note(call, pool, text_printf("Changing the number of instances from %d to %d", before, after), NULL);
     if (failure != NULL)
         scaling_note(call, pool, "Launching a new EC2 instance", failure);
     return failure;
@@ -162,8 +157,7 @@ struct problem *scaling_boot_failure(struct call *call, const struct pool *pool,
 struct problem *scaling_join_failure(struct call *call, const struct pool *pool)
 {
     const cJSON *launch = json_get(pool->details, "launch");
-    struct problem *failure =
-        json_bool(launch, "checks_join") ? scaling_boot_failure(call, pool, launch) : NULL;
+    struct problem *failure = json_bool(launch, "checks_join") ? scaling_boot_failure(call, pool, launch) : NULL;
 
     return failure != NULL && waiting_instances(pool, 1).count > 0 ? failure : NULL;
 }
@@ -185,13 +179,11 @@ static struct strings resources_of(const struct pool *pool, const struct problem
     return strings_split(issue->target, ',');
 }
 
-void group_store(struct call *call, cJSON *document, struct pool *pool, const char *status,
-                 const struct problem *issue)
+void group_store(struct call *call, cJSON *document, struct pool *pool, const char *status, const struct problem *issue)
 {
     static const char *const states[][2] = {
-        {"CREATING", "creating"},    {"ACTIVE", "running"},    {"UPDATING", "updating"},
-        {"DELETING", "deleting"},    {"DEGRADED", "degraded"}, {"CREATE_FAILED", "failed"},
-        {"DELETE_FAILED", "failed"},
+        {"CREATING", "creating"}, {"ACTIVE", "running"},       {"UPDATING", "updating"},    {"DELETING", "deleting"},
+        {"DEGRADED", "degraded"}, {"CREATE_FAILED", "failed"}, {"DELETE_FAILED", "failed"},
     };
 
     if (issue != NULL) {

@@ -19,15 +19,13 @@ struct problem *scaling_launch_and_join(struct call *call, struct pool *pool);
 struct problem *scaling_surge_failure(struct call *call, const struct pool *pool);
 
 /* Notes a scaling activity, and returns it. `failure` may be NULL. */
-const cJSON *scaling_note(struct call *call, struct pool *pool, const char *description,
-                          const struct problem *failure);
+const cJSON *scaling_note(struct call *call, struct pool *pool, const char *description, const struct problem *failure);
 
 /* Sets the group's status and health, and stores both it and its view. `issue` may be NULL. */
 void group_store(struct call *call, cJSON *document, struct pool *pool, const char *status,
                  const struct problem *issue);
 
-/* Brings a live group to pool->count nodes, and stores it as ACTIVE or DEGRADED. Returns the issue, or NULL.
- */
+/* Brings a live group to pool->count nodes, and stores it as ACTIVE or DEGRADED. Returns the issue, or NULL. */
 struct problem *group_converge(struct call *call, cJSON *document, struct pool *pool);
 
 /* Removes a group with all that belongs to it. */

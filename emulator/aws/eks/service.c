@@ -49,8 +49,7 @@ static void encode(struct call *call)
 static void render_problem(struct call *call)
 {
     const char *cluster = text_or(call_parameter(call, "cluster"), json_string(call->body, "name"));
-    const char *nodegroup =
-        text_or(call_parameter(call, "nodegroup"), json_string(call->body, "nodegroupName"));
+    const char *nodegroup = text_or(call_parameter(call, "nodegroup"), json_string(call->body, "nodegroupName"));
 
     aws_add_request_id(call);
     response_add_header(&call->response, "x-amzn-ErrorType", call->problem->code);
@@ -62,10 +61,10 @@ static void render_problem(struct call *call)
 const struct service eks_service = {
     .name = "eks",
     .cloud = &aws_cloud,
-    .routes = (const struct route *const[]){eks_nodegroup_routes, eks_nodegroup_update_routes,
-                                            eks_cluster_routes, eks_cluster_update_routes, eks_update_routes,
-                                            eks_version_routes, eks_tag_routes, eks_addon_routes,
-                                            eks_access_routes, eks_pod_identity_routes, NULL},
+    .routes =
+        (const struct route *const[]){eks_nodegroup_routes, eks_nodegroup_update_routes, eks_cluster_routes,
+                                      eks_cluster_update_routes, eks_update_routes, eks_version_routes, eks_tag_routes,
+                                      eks_addon_routes, eks_access_routes, eks_pod_identity_routes, NULL},
     .dialect =
         (const struct dialect[]){
             {"request.malformed", 400, "InvalidRequestException"},

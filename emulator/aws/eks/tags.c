@@ -42,8 +42,8 @@ enum result eks_take_tags(struct call *call, cJSON *document)
 /* Every ARN ends in TYPE/CLUSTER, and maybe more. */
 static enum result find_tagged(struct call *call, struct tagged *tagged)
 {
-    static const struct eks_kind *const kinds[] = {&eks_clusters, &eks_nodegroups, &eks_addons,
-                                                   &eks_access_entries, &eks_pod_identities};
+    static const struct eks_kind *const kinds[] = {&eks_clusters, &eks_nodegroups, &eks_addons, &eks_access_entries,
+                                                   &eks_pod_identities};
     const char *arn = call_parameter(call, "arn");
     struct strings path = strings_split(text_after(arn, aws_arn(call, "eks", "")), '/');
 
@@ -54,8 +54,7 @@ static enum result find_tagged(struct call *call, struct tagged *tagged)
         struct records records = store_list(call->emulator->store, call->tenant, kinds[i]->stored_as,
                                             text_printf("%s/%s", call->region, path.items[1]));
         for (size_t n = 0; n < records.count; n++) {
-            *tagged = (struct tagged){kinds[i]->stored_as, records.items[n].id,
-                                      json_parse_own(records.items[n].text)};
+            *tagged = (struct tagged){kinds[i]->stored_as, records.items[n].id, json_parse_own(records.items[n].text)};
             if (json_is(tagged->document, kinds[i]->arn_member, arn))
                 return OK;
         }

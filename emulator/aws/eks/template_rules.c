@@ -4,15 +4,12 @@
 const char *launch_reservation(const cJSON *launch)
 {
     return text_or(
-        json_string(launch,
-                    "CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationId"),
-        NULL);
+        json_string(launch, "CapacityReservationSpecification.CapacityReservationTarget.CapacityReservationId"), NULL);
 }
 
 int launch_volume_gb(const cJSON *launch, const char *device)
 {
-    return json_int(json_find(json_get(launch, "BlockDeviceMappings"), "DeviceName", device),
-                    "Ebs.VolumeSize", 0);
+    return json_int(json_find(json_get(launch, "BlockDeviceMappings"), "DeviceName", device), "Ebs.VolumeSize", 0);
 }
 
 struct strings launch_security_groups(const cJSON *launch)
@@ -49,15 +46,13 @@ enum result group_find_template(struct call *call, struct group *group, const cJ
     group->placement = ec2_placement_group(call, launch_placement_group(group->launch));
     json_set(group->document, "launchTemplate",
              json_build("{name: %s, version: %s, id: %s}", json_string(template, "LaunchTemplateName"),
-                        text_int(json_int(version, "VersionNumber", 1)),
-                        json_string(template, "LaunchTemplateId")));
+                        text_int(json_int(version, "VersionNumber", 1)), json_string(template, "LaunchTemplateId")));
     return OK;
 }
 
 const char *launch_placement_group(const cJSON *launch)
 {
-    return text_or(json_string(launch, "Placement.GroupName"),
-                   text_or(json_string(launch, "Placement.GroupId"), NULL));
+    return text_or(json_string(launch, "Placement.GroupName"), text_or(json_string(launch, "Placement.GroupId"), NULL));
 }
 
 enum result group_check_template_against_request(struct call *call, const struct group *group)
@@ -92,8 +87,7 @@ static const char *capacity_block_gap(const struct call *call, const cJSON *laun
         return "the market type capacity-block";
     if (launch_reservation(launch) == NULL)
         return "a capacity reservation id";
-    if (!json_has(launch, "InstanceType") ||
-        (usage != NULL && json_find(usage, "", "capacity-block") == NULL))
+    if (!json_has(launch, "InstanceType") || (usage != NULL && json_find(usage, "", "capacity-block") == NULL))
         return "an instance type that is sold in capacity blocks";
     return NULL;
 }
@@ -120,8 +114,7 @@ enum result group_check_template(struct call *call, const struct group *group)
 
     if (!text_blank(json_string(launch, "IamInstanceProfile.Arn")) ||
         !text_blank(json_string(launch, "IamInstanceProfile.Name")))
-        TRY(violate(call, "eks.template.instance-profile",
-                    json_string(group->document, "launchTemplate.name")));
+        TRY(violate(call, "eks.template.instance-profile", json_string(group->document, "launchTemplate.name")));
     JSON_EACH (interface, json_get(launch, "NetworkInterfaces")) {
         if (!text_blank(json_string(interface, "SubnetId")))
             TRY(violate(call, "eks.template.subnet"));

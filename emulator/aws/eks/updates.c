@@ -27,9 +27,8 @@ enum result update_start(struct call *call, struct operation plan, const char *t
     plan.id = random_uuid(call_random(call));
 
     const char *id = text_printf("%s%s", prefix_of(kind, eks_id(call, kind)), plan.id);
-    cJSON *update =
-        json_build("{id: %s, status: 'InProgress', type: %s, params: %p, createdAt: %f, errors: []}", plan.id,
-                   type, (const void *)params, eks_now(call));
+    cJSON *update = json_build("{id: %s, status: 'InProgress', type: %s, params: %p, createdAt: %f, errors: []}",
+                               plan.id, type, (const void *)params, eks_now(call));
     json_set_string(plan.data, "update", id);
     eks_start(call, plan);
     document_put(call, UPDATE_KIND, id, update);
@@ -63,9 +62,7 @@ static const char *asked_prefix(struct call *call)
 {
     const char *nodegroup = text_or(call_query(call, "nodegroupName"), NULL);
     const char *addon = text_or(call_query(call, "addonName"), NULL);
-    const struct eks_kind *kind = nodegroup != NULL ? &eks_nodegroups
-                                  : addon != NULL   ? &eks_addons
-                                                    : &eks_clusters;
+    const struct eks_kind *kind = nodegroup != NULL ? &eks_nodegroups : addon != NULL ? &eks_addons : &eks_clusters;
 
     pairs_add(&call->parameters, "nodegroup", nodegroup);
     pairs_add(&call->parameters, "addon", addon);
@@ -100,8 +97,7 @@ static enum result list_updates(struct call *call)
 }
 
 const struct route eks_update_routes[] = {
-    {"DescribeUpdate", "GET", "/clusters/{cluster}/updates/{update}", describe_update, ROUTE_RULES,
-     "operation.get"},
+    {"DescribeUpdate", "GET", "/clusters/{cluster}/updates/{update}", describe_update, ROUTE_RULES, "operation.get"},
     {"ListUpdates", "GET", "/clusters/{cluster}/updates", list_updates, ROUTE_RULES},
     {0},
 };

@@ -37,8 +37,7 @@ static void merge_node_configs(cJSON *spec, struct bytes yaml)
     }
 }
 
-/* Whether this may make a node in a way that cannot be read: packed, or by a script that runs nodeadm itself.
- */
+/* Whether this may make a node in a way that cannot be read: packed, or by a script that runs nodeadm itself. */
 static bool is_opaque(struct bytes bytes)
 {
     return is_gzip(bytes) || text_contains(bytes.data, "nodeadm init");

@@ -4,11 +4,10 @@
 #include "aws/eks/nodegroup.h"
 
 struct user_data {
-    struct problem
-        *unusable;           /* EKS cannot merge its own into it, so the group fails with or without nodes. */
-    struct problem *no_join; /* Instances start, but never become nodes. */
-    const cJSON *nvidia;     /* Bottlerocket's settings for NVIDIA's device plugin. */
-    int max_pods;            /* 0 unless it sets one. */
+    struct problem *unusable; /* EKS cannot merge its own into it, so the group fails even without nodes. */
+    struct problem *no_join;  /* Instances start, but never become nodes. */
+    const cJSON *nvidia;      /* Bottlerocket's settings for NVIDIA's device plugin. */
+    int max_pods;             /* 0 unless it sets one. */
 };
 
 struct user_data user_data_read(struct call *call, const struct group *group);

@@ -30,21 +30,19 @@ void view_set_settings(struct pool *pool, const cJSON *document)
     json_assign(pool->labels, json_get(document, "labels"));
     pool->taints = json_new_array();
     JSON_EACH (taint, json_get(document, "taints")) {
-        json_append(pool->taints,
-                    json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
-                               text_or(json_string(taint, "value"), ""),
-                               kubernetes_effect(json_string(taint, "effect"))));
+        json_append(pool->taints, json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
+                                             text_or(json_string(taint, "value"), ""),
+                                             kubernetes_effect(json_string(taint, "effect"))));
     }
 }
 
 /* The row of the group's OS. The user's own image is taken to be built on the default one. */
 static const cJSON *system_of(const struct group *group)
 {
-    const char *ami_type =
-        group->image != NULL ? group->image->ami_type : json_string(group->document, "amiType");
+    const char *ami_type = group->image != NULL ? group->image->ami_type : json_string(group->document, "amiType");
 
-    return ami_type_system(ami_type_find(
-        ami_type_find(ami_type) != NULL ? ami_type : json_string(eks_fact("default_ami_type"), "")));
+    return ami_type_system(
+        ami_type_find(ami_type_find(ami_type) != NULL ? ami_type : json_string(eks_fact("default_ami_type"), "")));
 }
 
 static int disk_gb(const struct group *group)
@@ -57,10 +55,8 @@ static int disk_gb(const struct group *group)
 
 static const char *kubelet_version(const struct group *group)
 {
-    const char *patch =
-        regex_capture(json_string(group->document, "releaseVersion"), "^(1\\.\\d+\\.\\d+)-\\d{8}$");
-    const char *minor =
-        group->image != NULL ? group->image->kubernetes : json_string(group->document, "version");
+    const char *patch = regex_capture(json_string(group->document, "releaseVersion"), "^(1\\.\\d+\\.\\d+)-\\d{8}$");
+    const char *minor = group->image != NULL ? group->image->kubernetes : json_string(group->document, "version");
 
     return eks_build_of(text_starts(patch, text_printf("%s.", minor)) ? patch : eks_patch_version(minor));
 }
@@ -100,28 +96,25 @@ cJSON *view_of_launch(struct call *call, const struct group *group, struct user_
     const cJSON *document = group->document;
     const char *image = group->image != NULL ? group->image->id : json_string(group->launch, "ImageId");
     bool checks_join = !json_is(document, "capacityType", "CAPACITY_BLOCK");
-    cJSON *launch = json_build(
-        "{types: %p, zones: %p, subnets: %p, security_groups: %p, key: %s, template: %p, capacity_type: %s, "
-        "reservation: %s, efa: %d, disk_gb: %d}",
-        json_new_strings(group->types), json_new_strings(launch_zones(call, group)),
-        json_get(document, "subnets"), security_groups(group),
-        text_or(json_string(document, "remoteAccess.ec2SshKey"), json_string(group->launch, "KeyName")),
-        json_get(document, "launchTemplate"), json_string(document, "capacityType"),
-        launch_reservation(group->launch), launch_efa_count(group->launch), disk_gb(group));
+    cJSON *launch =
+        json_build("{types: %p, zones: %p, subnets: %p, security_groups: %p, key: %s, template: %p, capacity_type: %s, "
+                   "reservation: %s, efa: %d, disk_gb: %d}",
+                   json_new_strings(group->types), json_new_strings(launch_zones(call, group)),
+                   json_get(document, "subnets"), security_groups(group),
+                   text_or(json_string(document, "remoteAccess.ec2SshKey"), json_string(group->launch, "KeyName")),
+                   json_get(document, "launchTemplate"), json_string(document, "capacityType"),
+                   launch_reservation(group->launch), launch_efa_count(group->launch), disk_gb(group));
 
     json_assign(launch,
                 json_build("{image: %s, ami_type: %s, custom: %i, system: %s, kubelet: %s, max_pods: %d, "
                            "nvidia: %p, no_join: %p, checks_join: %i}",
-                           image,
-                           group->image != NULL ? group->image->ami_type : json_string(document, "amiType"),
-                           group_is_custom(group), system_of(group)->string, kubelet_version(group),
-                           user_data.max_pods, (const void *)user_data.nvidia,
-                           problem_to_json(user_data.no_join), checks_join));
+                           image, group->image != NULL ? group->image->ami_type : json_string(document, "amiType"),
+                           group_is_custom(group), system_of(group)->string, kubelet_version(group), user_data.max_pods,
+                           (const void *)user_data.nvidia, problem_to_json(user_data.no_join), checks_join));
     if (group->placement != NULL) {
         json_set(launch, "placement",
                  json_build("{id: %s, name: %s, strategy: %s}", json_string(group->placement, "GroupId"),
-                            json_string(group->placement, "GroupName"),
-                            json_string(group->placement, "Strategy")));
+                            json_string(group->placement, "GroupName"), json_string(group->placement, "Strategy")));
     }
     return launch;
 }
@@ -146,13 +139,12 @@ static void hold_network(struct call *call, const struct pool *pool, const cJSON
 void view_set_launch(struct call *call, struct pool *pool, const cJSON *launch)
 {
     json_set(pool->details, "launch", launch);
-    json_set(
-        pool->details, "ec2",
-        json_build("{SubnetIds: %p, SecurityGroupIds: %p, ImageId: %s, KeyName: %s, Tags: "
-                   "{'aws:autoscaling:groupName': %s, 'eks:cluster-name': %s, 'eks:nodegroup-name': %s}}",
-                   json_get(launch, "subnets"), json_get(launch, "security_groups"),
-                   json_string(launch, "image"), json_string(launch, "key"),
-                   json_string(pool->details, "group.name"), pool->cluster, pool->name));
+    json_set(pool->details, "ec2",
+             json_build("{SubnetIds: %p, SecurityGroupIds: %p, ImageId: %s, KeyName: %s, Tags: "
+                        "{'aws:autoscaling:groupName': %s, 'eks:cluster-name': %s, 'eks:nodegroup-name': %s}}",
+                        json_get(launch, "subnets"), json_get(launch, "security_groups"), json_string(launch, "image"),
+                        json_string(launch, "key"), json_string(pool->details, "group.name"), pool->cluster,
+                        pool->name));
     pool->image = json_string(launch, "ami_type");
     pool->os = json_is(launch, "system", "windows") ? "windows" : "linux";
     pool->version = json_string(launch, "kubelet");
@@ -187,8 +179,7 @@ static int max_pods(const struct pool *pool, const struct machine *machine)
     int chosen = json_int(pool->details, "launch.max_pods", 0);
     int cap = pool->vcpus < LARGE_MACHINE_VCPUS ? MOST_PODS_SMALL : MOST_PODS_LARGE;
 
-    return chosen > 0 ? chosen
-                      : (int)least(json_int(machine != NULL ? machine->facts : NULL, "max_pods", cap), cap);
+    return chosen > 0 ? chosen : (int)least(json_int(machine != NULL ? machine->facts : NULL, "max_pods", cap), cap);
 }
 
 /* Reserved instances were counted when the reservation was made. */
@@ -197,10 +188,9 @@ static void use_quota(struct pool *pool)
     pool->quota = json_new_object();
     JSON_EACH (bucket, pool->reservation == NULL ? eks_fact("quota_buckets") : NULL) {
         if (regex_matches(pool->machine, bucket->valuestring)) {
-            pool_use_quota(
-                pool,
-                text_printf("%s%s", bucket->string, text_equal(pool->capacity_type, "spot") ? " Spot" : ""),
-                pool->vcpus, pool->accelerator.kind != NULL);
+            pool_use_quota(pool,
+                           text_printf("%s%s", bucket->string, text_equal(pool->capacity_type, "spot") ? " Spot" : ""),
+                           pool->vcpus, pool->accelerator.kind != NULL);
             return;
         }
     }

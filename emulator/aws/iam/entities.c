@@ -11,8 +11,8 @@ enum {
 
 const struct entity_kind iam_role_kind = {"role", "role", "Role", "AROA", "RoleName"};
 const struct entity_kind iam_policy_kind = {"policy", "policy", "Policy", "ANPA", "PolicyArn"};
-const struct entity_kind iam_profile_kind = {"instance-profile", "instance profile", "InstanceProfile",
-                                             "AIPA", "InstanceProfileName"};
+const struct entity_kind iam_profile_kind = {"instance-profile", "instance profile", "InstanceProfile", "AIPA",
+                                             "InstanceProfileName"};
 const struct entity_kind iam_provider_kind = {"oidc-provider", "OpenID Connect provider", NULL, NULL,
                                               "OpenIDConnectProviderArn"};
 
@@ -24,8 +24,7 @@ static const char *document_kind(const struct entity_kind *kind)
 /* A name is unique whatever the path before it. A provider has no name but its whole ARN. */
 static const char *document_id(const struct entity_kind *kind, const char *key)
 {
-    return text_lower(
-        text_or(kind->member != NULL && text_starts(key, "arn:") ? text_tail(key, '/') : key, ""));
+    return text_lower(text_or(kind->member != NULL && text_starts(key, "arn:") ? text_tail(key, '/') : key, ""));
 }
 
 cJSON *iam_get(struct call *call, const struct entity_kind *kind, const char *key)
@@ -53,22 +52,21 @@ cJSON *iam_list(struct call *call, const struct entity_kind *kind)
 
 cJSON *iam_new(struct call *call, const struct entity_kind *kind, const char *path, const char *name)
 {
-    cJSON *entity = json_build("{Path: %s, Arn: %s, CreateDate: %f}", path,
-                               text_printf("arn:%s:iam::%s:%s%s%s", aws_partition(call->region), call->tenant,
-                                           kind->name, path, name),
-                               aws_now(call));
+    cJSON *entity = json_build(
+        "{Path: %s, Arn: %s, CreateDate: %f}", path,
+        text_printf("arn:%s:iam::%s:%s%s%s", aws_partition(call->region), call->tenant, kind->name, path, name),
+        aws_now(call));
 
     if (kind->member != NULL) {
         json_set_string(entity, text_printf("%sName", kind->member), name);
-        json_set_string(entity, text_printf("%sId", kind->member),
-                        text_printf("%s%s", kind->id_prefix,
-                                    text_upper(random_text(call_random(call), RANDOM_BASE36, 17))));
+        json_set_string(
+            entity, text_printf("%sId", kind->member),
+            text_printf("%s%s", kind->id_prefix, text_upper(random_text(call_random(call), RANDOM_BASE36, 17))));
     }
     return entity;
 }
 
-static enum result check_new(struct call *call, const struct entity_kind *kind, const char *path,
-                             const char *name)
+static enum result check_new(struct call *call, const struct entity_kind *kind, const char *path, const char *name)
 {
     const char *pattern = kind == &iam_role_kind ? "^[\\w+=,.@-]{1,64}$" : "^[\\w+=,.@-]{1,128}$";
 
@@ -90,9 +88,7 @@ cJSON *iam_new_requested(struct call *call, const struct entity_kind *kind)
 
     cJSON *entity = iam_new(call, kind, path, name);
     json_set(entity, "Description", json_get(call->body, "Description"));
-    return aws_tags_add(call, json_array_at(entity, "Tags"), json_get(call->body, "Tags"), "Key") == OK
-               ? entity
-               : NULL;
+    return aws_tags_add(call, json_array_at(entity, "Tags"), json_get(call->body, "Tags"), "Key") == OK ? entity : NULL;
 }
 
 enum result iam_save(struct call *call, const struct entity_kind *kind, const cJSON *entity)
@@ -122,10 +118,8 @@ enum result iam_reply_page(struct call *call, const char *member, const cJSON *i
         if (text_starts(text_or(json_string(item, "Path"), prefix), prefix))
             json_append(page, item);
     }
-    TRY(aws_page(call, page, json_string(call->body, "Marker"), json_int(call->body, "MaxItems", PAGE_SIZE),
-                 &next));
-    return call_reply(call, 200,
-                      json_build("{%s: %p, IsTruncated: %i, Marker: %s}", member, page, next != NULL, next));
+    TRY(aws_page(call, page, json_string(call->body, "Marker"), json_int(call->body, "MaxItems", PAGE_SIZE), &next));
+    return call_reply(call, 200, json_build("{%s: %p, IsTruncated: %i, Marker: %s}", member, page, next != NULL, next));
 }
 
 enum result iam_read_document(struct call *call, const char *parameter, cJSON *entity, const char *member)
@@ -170,7 +164,7 @@ enum result iam_list_tags(struct call *call)
 const struct service iam_service = {
     .name = "iam",
     .cloud = &aws_cloud,
-    .routes = (const struct route *const[]){iam_role_routes, iam_policy_routes, iam_profile_routes,
-                                            iam_provider_routes, NULL},
+    .routes = (const struct route *const[]){iam_role_routes, iam_policy_routes, iam_profile_routes, iam_provider_routes,
+                                            NULL},
     AWS_QUERY_HOOKS,
 };

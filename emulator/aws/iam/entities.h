@@ -24,8 +24,7 @@ cJSON *iam_target(struct call *call, const struct entity_kind *kind);
 NEVER_NULL cJSON *iam_list(struct call *call, const struct entity_kind *kind);
 
 /* A new entity that is not yet stored. */
-NEVER_NULL cJSON *iam_new(struct call *call, const struct entity_kind *kind, const char *path,
-                          const char *name);
+NEVER_NULL cJSON *iam_new(struct call *call, const struct entity_kind *kind, const char *path, const char *name);
 
 /* As iam_new(), with the request's name, path, description and tags. With NULL the call has been refused. */
 cJSON *iam_new_requested(struct call *call, const struct entity_kind *kind);
@@ -39,8 +38,7 @@ enum result iam_reply(struct call *call, const char *member, const cJSON *value)
 MUST_CHECK enum result iam_reply_page(struct call *call, const char *member, const cJSON *items);
 
 /* Copies a policy document from the request to `entity`, percent-encoded as IAM answers it. */
-MUST_CHECK enum result iam_read_document(struct call *call, const char *parameter, cJSON *entity,
-                                         const char *member);
+MUST_CHECK enum result iam_read_document(struct call *call, const char *parameter, cJSON *entity, const char *member);
 
 /* The customer's or AWS's policy with that ARN. With NULL the call has been refused. */
 cJSON *iam_need_policy(struct call *call, const char *arn);

@@ -17,9 +17,8 @@ static cJSON *aws_policy(const char *arn)
     return json_build(
         "{PolicyName: %s, PolicyId: %s, Arn: %s, Path: %s, DefaultVersionId: 'v1', IsAttachable: true, OfAws: true, "
         "CreateDate: 0, UpdateDate: 0, Versions: [{VersionId: 'v1', CreateDate: 0, Document: %s}]}",
-        text_tail(arn, '/'),
-        text_printf("ANPA%s", text_upper(random_text(random_from(arn), RANDOM_BASE36, 17))), arn, path,
-        percent_encode(json_print(fixture("aws/iam/stand_in_document"))));
+        text_tail(arn, '/'), text_printf("ANPA%s", text_upper(random_text(random_from(arn), RANDOM_BASE36, 17))), arn,
+        path, percent_encode(json_print(fixture("aws/iam/stand_in_document"))));
 }
 
 cJSON *iam_need_policy(struct call *call, const char *arn)
@@ -58,8 +57,7 @@ static cJSON *count_attachments(const cJSON *roles, cJSON *policy)
 
 static cJSON *mark_default(const cJSON *policy, cJSON *version)
 {
-    json_set_bool(version, "IsDefaultVersion",
-                  json_is(policy, "DefaultVersionId", json_string(version, "VersionId")));
+    json_set_bool(version, "IsDefaultVersion", json_is(policy, "DefaultVersionId", json_string(version, "VersionId")));
     return version;
 }
 
@@ -67,16 +65,15 @@ static cJSON *mark_default(const cJSON *policy, cJSON *version)
 static cJSON *add_version(struct call *call, cJSON *policy, bool as_default)
 {
     long long number = json_long(policy, "VersionsMade", 0) + 1;
-    cJSON *version = json_append(
-        json_array_at(policy, "Versions"),
-        json_build("{VersionId: %s, CreateDate: %f}", text_printf("v%lld", number), aws_now(call)));
+    cJSON *version =
+        json_append(json_array_at(policy, "Versions"),
+                    json_build("{VersionId: %s, CreateDate: %f}", text_printf("v%lld", number), aws_now(call)));
 
     if (iam_read_document(call, "PolicyDocument", version, "Document") != OK)
         return NULL;
     if (as_default)
         json_set(policy, "DefaultVersionId", json_get(version, "VersionId"));
-    json_assign(policy, json_build("{VersionsMade: %lld, UpdateDate: %f, IsAttachable: true}", number,
-                                   aws_now(call)));
+    json_assign(policy, json_build("{VersionsMade: %lld, UpdateDate: %f, IsAttachable: true}", number, aws_now(call)));
     iam_save(call, &iam_policy_kind, policy);
     return mark_default(policy, version);
 }
@@ -94,16 +91,14 @@ static enum result get_policy(struct call *call)
 {
     cJSON *policy = need_policy(call);
 
-    return policy != NULL
-               ? iam_reply(call, "Policy", count_attachments(iam_list(call, &iam_role_kind), policy))
-               : FAILED;
+    return policy != NULL ? iam_reply(call, "Policy", count_attachments(iam_list(call, &iam_role_kind), policy))
+                          : FAILED;
 }
 
 static enum result list_policies(struct call *call)
 {
     const cJSON *roles = iam_list(call, &iam_role_kind);
-    cJSON *policies =
-        json_is(call->body, "Scope", "AWS") ? json_new_array() : iam_list(call, &iam_policy_kind);
+    cJSON *policies = json_is(call->body, "Scope", "AWS") ? json_new_array() : iam_list(call, &iam_policy_kind);
 
     JSON_EACH (name, json_is(call->body, "Scope", "Local") ? NULL : fixture("aws/iam/listed_policies"))
         json_append(policies, aws_policy(text_printf("arn:%s:iam::aws:policy/%s", aws_partition(call->region),
@@ -125,8 +120,7 @@ static enum result list_entities(struct call *call)
 
     if (policy == NULL)
         return FAILED;
-    TRY(iam_reply_page(call, "PolicyRoles",
-                       of_roles ? roles_with(iam_list(call, &iam_role_kind), policy) : NULL));
+    TRY(iam_reply_page(call, "PolicyRoles", of_roles ? roles_with(iam_list(call, &iam_role_kind), policy) : NULL));
     json_assign(call->reply, json_build("{PolicyUsers: [], PolicyGroups: []}"));
     return OK;
 }

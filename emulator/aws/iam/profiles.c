@@ -3,8 +3,7 @@
 
 static cJSON *show_role(struct call *call, cJSON *profile)
 {
-    json_append(json_array_at(profile, "Roles"),
-                iam_get(call, &iam_role_kind, json_string(profile, "RoleName")));
+    json_append(json_array_at(profile, "Roles"), iam_get(call, &iam_role_kind, json_string(profile, "RoleName")));
     return profile;
 }
 

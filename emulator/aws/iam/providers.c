@@ -12,9 +12,8 @@ static enum result create_provider(struct call *call)
     cJSON *provider = iam_new(call, &iam_provider_kind, "/", url);
     if (iam_get(call, &iam_provider_kind, json_string(provider, "Arn")) != NULL)
         return reject(call, "iam.entity.exists", iam_provider_kind.noun, url);
-    json_assign(provider,
-                json_build("{Url: %s, ClientIDList: %p, ThumbprintList: %p}", url,
-                           json_get(call->body, "ClientIDList"), json_get(call->body, "ThumbprintList")));
+    json_assign(provider, json_build("{Url: %s, ClientIDList: %p, ThumbprintList: %p}", url,
+                                     json_get(call->body, "ClientIDList"), json_get(call->body, "ThumbprintList")));
     TRY(aws_tags_add(call, json_array_at(provider, "Tags"), json_get(call->body, "Tags"), "Key"));
     iam_save(call, &iam_provider_kind, provider);
     json_set(provider, "OpenIDConnectProviderArn", json_get(provider, "Arn"));

@@ -19,8 +19,7 @@ static const cJSON *as_list(const cJSON *value)
 
 bool iam_role_trusts(const cJSON *role, const char *service)
 {
-    const char *text =
-        text_or(percent_decode(text_or(json_string(role, "AssumeRolePolicyDocument"), ""), false), "");
+    const char *text = text_or(percent_decode(text_or(json_string(role, "AssumeRolePolicyDocument"), ""), false), "");
     const char *fault = NULL;
 
     JSON_EACH (statement, as_list(json_get(json_parse(text, text_length(text), &fault), "Statement"))) {
@@ -109,9 +108,8 @@ static enum result attach_policy(struct call *call)
 
     cJSON *attached = json_array_at(role, "AttachedPolicies");
     if (json_find(attached, "PolicyArn", json_string(policy, "Arn")) == NULL)
-        json_append(attached,
-                    json_build("{PolicyName: %s, PolicyArn: %s, Path: %s}", json_string(policy, "PolicyName"),
-                               json_string(policy, "Arn"), json_string(policy, "Path")));
+        json_append(attached, json_build("{PolicyName: %s, PolicyArn: %s, Path: %s}", json_string(policy, "PolicyName"),
+                                         json_string(policy, "Arn"), json_string(policy, "Path")));
     return iam_save(call, &iam_role_kind, role);
 }
 
@@ -145,8 +143,7 @@ static enum result list_attached(struct call *call)
 {
     const cJSON *role = iam_target(call, &iam_role_kind);
 
-    return role != NULL ? iam_reply_page(call, "AttachedPolicies", json_get(role, "AttachedPolicies"))
-                        : FAILED;
+    return role != NULL ? iam_reply_page(call, "AttachedPolicies", json_get(role, "AttachedPolicies")) : FAILED;
 }
 
 /* Inline policies */
@@ -161,16 +158,15 @@ static enum result put_inline(struct call *call)
 
     cJSON *policies = json_array_at(role, "InlinePolicies");
     json_detach(policies, json_find(policies, "PolicyName", name));
-    cJSON *policy = json_append(
-        policies, json_build("{RoleName: %s, PolicyName: %s}", json_string(role, "RoleName"), name));
+    cJSON *policy =
+        json_append(policies, json_build("{RoleName: %s, PolicyName: %s}", json_string(role, "RoleName"), name));
     TRY(iam_read_document(call, "PolicyDocument", policy, "PolicyDocument"));
     return iam_save(call, &iam_role_kind, role);
 }
 
 static enum result get_inline(struct call *call)
 {
-    const cJSON *policy =
-        need_element(call, iam_target(call, &iam_role_kind), "InlinePolicies", "PolicyName");
+    const cJSON *policy = need_element(call, iam_target(call, &iam_role_kind), "InlinePolicies", "PolicyName");
 
     return policy != NULL ? call_reply(call, 200, policy) : FAILED;
 }

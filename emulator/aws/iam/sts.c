@@ -12,15 +12,13 @@ static enum result get_caller_identity(struct call *call)
 {
     const char *arn = aws_caller_arn(call);
     const cJSON *role = iam_get(call, &iam_role_kind, regex_capture(arn, ":assumed-role/([^/]+)/"));
-    const char *id =
-        role != NULL ? text_printf("%s:%s", json_string(role, "RoleId"), text_tail(arn, '/'))
-                     : text_printf("AIDA%s", text_upper(random_text(random_from(arn), RANDOM_BASE36, 17)));
+    const char *id = role != NULL ? text_printf("%s:%s", json_string(role, "RoleId"), text_tail(arn, '/'))
+                                  : text_printf("AIDA%s", text_upper(random_text(random_from(arn), RANDOM_BASE36, 17)));
 
     return call_reply(call, 200, json_build("{Account: %s, Arn: %s, UserId: %s}", call->tenant, arn, id));
 }
 
-/* A role that a configuration assumes was made before it, by others. So it exists on first use, as accounts
- * do. */
+/* A role that a configuration assumes was made before it, by others. So it exists on first use, as accounts do. */
 static const cJSON *assumed_role(struct call *call, const char *arn, const char *path)
 {
     struct call *owner = call_new(call->emulator, call->cloud, aws_arn_account(arn));
@@ -61,9 +59,8 @@ static enum result assume_role(struct call *call)
     json_set_int(credentials, "Expiration",
                  moment_now() / SECOND + json_int(call->body, "DurationSeconds", DEFAULT_SESSION_SECONDS));
     return call_reply(call, 200,
-                      json_build("{Credentials: %p, AssumedRoleUser: {Arn: %s, AssumedRoleId: %s}}",
-                                 credentials, session_arn,
-                                 text_printf("%s:%s", json_string(role, "RoleId"), session)));
+                      json_build("{Credentials: %p, AssumedRoleUser: {Arn: %s, AssumedRoleId: %s}}", credentials,
+                                 session_arn, text_printf("%s:%s", json_string(role, "RoleId"), session)));
 }
 
 static const struct route routes[] = {

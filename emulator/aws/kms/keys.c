@@ -26,17 +26,16 @@ static enum result save_key(struct call *call, const cJSON *key)
 
 static cJSON *new_key(struct call *call, const char *id, const char *manager)
 {
-    const cJSON *policy = json_build(
-        "{Version: '2012-10-17', Id: 'key-default-1', Statement: [{Sid: 'Enable IAM User Permissions', "
-        "Effect: 'Allow', Principal: {AWS: %s}, Action: 'kms:*', Resource: '*'}]}",
-        text_printf("arn:%s:iam::%s:root", aws_partition(call->region), call->tenant));
+    const cJSON *policy =
+        json_build("{Version: '2012-10-17', Id: 'key-default-1', Statement: [{Sid: 'Enable IAM User Permissions', "
+                   "Effect: 'Allow', Principal: {AWS: %s}, Action: 'kms:*', Resource: '*'}]}",
+                   text_printf("arn:%s:iam::%s:root", aws_partition(call->region), call->tenant));
 
     return json_build(
         "{KeyMetadata: {AWSAccountId: %s, KeyId: %s, Arn: %s, CreationDate: %f, KeyManager: %s, Enabled: true, "
         "KeyState: 'Enabled', Description: '', KeyUsage: 'ENCRYPT_DECRYPT', Origin: 'AWS_KMS', MultiRegion: false, "
         "KeySpec: 'SYMMETRIC_DEFAULT', CustomerMasterKeySpec: 'SYMMETRIC_DEFAULT'}, Policy: %s, Tags: []}",
-        call->tenant, id, aws_arn(call, "kms", text_printf("key/%s", id)), aws_now(call), manager,
-        json_print(policy));
+        call->tenant, id, aws_arn(call, "kms", text_printf("key/%s", id)), aws_now(call), manager, json_print(policy));
 }
 
 /* The key that AWS keeps for a service, such as alias/aws/ebs, exists from its first use. */
@@ -83,10 +82,9 @@ enum result kms_reply_page(struct call *call, const char *member, cJSON *items)
 {
     const char *next = NULL;
 
-    TRY(aws_page(call, items, json_string(call->body, "Marker"), json_int(call->body, "Limit", PAGE_SIZE),
-                 &next));
-    return call_reply(
-        call, 200, json_build("{%s: %p, Truncated: %i, NextMarker: %s}", member, items, next != NULL, next));
+    TRY(aws_page(call, items, json_string(call->body, "Marker"), json_int(call->body, "Limit", PAGE_SIZE), &next));
+    return call_reply(call, 200,
+                      json_build("{%s: %p, Truncated: %i, NextMarker: %s}", member, items, next != NULL, next));
 }
 
 /* Applies whichever of a key's settings the request has. */
@@ -113,19 +111,16 @@ static enum result create_key(struct call *call)
     bool multi_region = json_bool(call->body, "MultiRegion");
     const char *id = multi_region ? text_printf("mrk-%s", random_text(call_random(call), RANDOM_HEX, 32))
                                   : random_uuid(call_random(call));
-    const char *spec =
-        text_or(json_string(call->body, "KeySpec"), json_string(call->body, "CustomerMasterKeySpec"));
+    const char *spec = text_or(json_string(call->body, "KeySpec"), json_string(call->body, "CustomerMasterKeySpec"));
     cJSON *key = new_key(call, id, "CUSTOMER");
     cJSON *metadata = json_get(key, "KeyMetadata");
 
-    json_assign(metadata,
-                json_build("{KeyUsage: %s, KeySpec: %s, CustomerMasterKeySpec: %s, MultiRegion: %i}",
-                           json_string(call->body, "KeyUsage"), spec, spec, multi_region));
+    json_assign(metadata, json_build("{KeyUsage: %s, KeySpec: %s, CustomerMasterKeySpec: %s, MultiRegion: %i}",
+                                     json_string(call->body, "KeyUsage"), spec, spec, multi_region));
     if (multi_region)
-        json_set(
-            metadata, "MultiRegionConfiguration",
-            json_build("{MultiRegionKeyType: 'PRIMARY', PrimaryKey: {Arn: %s, Region: %s}, ReplicaKeys: []}",
-                       json_string(metadata, "Arn"), call->region));
+        json_set(metadata, "MultiRegionConfiguration",
+                 json_build("{MultiRegionKeyType: 'PRIMARY', PrimaryKey: {Arn: %s, Region: %s}, ReplicaKeys: []}",
+                            json_string(metadata, "Arn"), call->region));
     TRY(change_key(call, key));
     return reply_metadata(call, key);
 }
@@ -157,8 +152,7 @@ static enum result get_policy(struct call *call)
     const cJSON *key = kms_need_key(call, "KeyId");
 
     return key != NULL
-               ? call_reply(call, 200,
-                            json_build("{PolicyName: 'default', Policy: %s}", json_string(key, "Policy")))
+               ? call_reply(call, 200, json_build("{PolicyName: 'default', Policy: %s}", json_string(key, "Policy")))
                : FAILED;
 }
 
@@ -178,11 +172,9 @@ static enum result switch_key(struct call *call)
         return FAILED;
     if (text_ends(call->action, "Rotation"))
         json_set(key, "RotationPeriodInDays",
-                 on ? cJSON_CreateNumber(json_int(call->body, "RotationPeriodInDays", DEFAULT_ROTATION_DAYS))
-                    : NULL);
+                 on ? cJSON_CreateNumber(json_int(call->body, "RotationPeriodInDays", DEFAULT_ROTATION_DAYS)) : NULL);
     else
-        json_merge(key,
-                   json_build("{KeyMetadata: {Enabled: %i, KeyState: %s}}", on, on ? "Enabled" : "Disabled"));
+        json_merge(key, json_build("{KeyMetadata: {Enabled: %i, KeyState: %s}}", on, on ? "Enabled" : "Disabled"));
     return save_key(call, key);
 }
 
@@ -208,14 +200,11 @@ static enum result schedule_deletion(struct call *call)
         return FAILED;
     if (days < SHORTEST_WAIT_DAYS || days > LONGEST_WAIT_DAYS)
         TRY(violate(call, "kms.key.bad-window"));
-    json_merge(
-        key,
-        json_build("{KeyMetadata: {Enabled: false, KeyState: 'PendingDeletion', DeletionDate: %f}}", date));
+    json_merge(key, json_build("{KeyMetadata: {Enabled: false, KeyState: 'PendingDeletion', DeletionDate: %f}}", date));
     save_key(call, key);
-    return call_reply(
-        call, 200,
-        json_build("{KeyId: %s, KeyState: 'PendingDeletion', DeletionDate: %f, PendingWindowInDays: %d}",
-                   json_string(key, "KeyMetadata.Arn"), date, days));
+    return call_reply(call, 200,
+                      json_build("{KeyId: %s, KeyState: 'PendingDeletion', DeletionDate: %f, PendingWindowInDays: %d}",
+                                 json_string(key, "KeyMetadata.Arn"), date, days));
 }
 
 static const struct route routes[] = {

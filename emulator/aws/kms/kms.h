@@ -5,6 +5,5 @@
 
 extern const struct service kms_service;
 
-/* The key with that id, ARN or alias in call->region, as {KeyMetadata, Policy, Tags}; NULL if there is none.
- */
+/* The key with that id, ARN or alias in call->region, as {KeyMetadata, Policy, Tags}; NULL if there is none. */
 cJSON *kms_key(struct call *call, const char *reference);

@@ -1,7 +1,6 @@
 /*
- * Azure Kubernetes Service. A cluster's document has no agentPoolProfiles: each pool is a document of its
- * own, and answers put them together. As on Azure, a write shows in the document at once, while it is being
- * applied.
+ * Azure Kubernetes Service. A cluster's document has no agentPoolProfiles: each pool is a document of its own, and
+ * answers put them together. As on Azure, a write shows in the document at once, while it is being applied.
  */
 #pragma once
 
@@ -60,11 +59,11 @@ bool aks_is_stopped(const cJSON *document);
 MUST_CHECK enum result aks_check_idle(struct call *call, const cJSON *cluster, const char *pool_key);
 
 /*
- * Stores the pool in a transient `state`, with a new ETag, and brings its instances in line. Refuses if quota
- * is short. A shortage that Azure finds only later sets `*failure`, unless that is already set.
+ * Stores the pool in a transient `state`, with a new ETag, and brings its instances in line. Refuses if quota is short.
+ * A shortage that Azure finds only later sets `*failure`, unless that is already set.
  */
-MUST_CHECK enum result aks_begin_pool_change(struct call *call, const cJSON *cluster, cJSON *pool,
-                                             const char *state, struct problem **failure);
+MUST_CHECK enum result aks_begin_pool_change(struct call *call, const cJSON *cluster, cJSON *pool, const char *state,
+                                             struct problem **failure);
 
 struct aks_work {
     const char *verb; /* "create", "update", "delete", "start", "stop" or "abort". */
@@ -94,8 +93,7 @@ cJSON *aks_parse_taint(const char *text);
 NEVER_NULL const char *aks_scale_set_name(const struct pool *view);
 NEVER_NULL const char *aks_node_name(const struct pool *view, const struct instance *instance);
 NEVER_NULL const char *aks_machine_id(const struct pool *view, const struct instance *instance);
-void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance,
-                       struct node *node);
+void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance, struct node *node);
 
 /* versions.c */
 

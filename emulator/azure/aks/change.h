@@ -26,8 +26,7 @@ struct change {
 /* Removes what clients send for "not set": nulls and empty strings, though not from labels and tags. */
 void aks_drop_blanks(cJSON *value);
 
-NEVER_NULL struct pool_change *aks_prepare_pool(struct call *call, const cJSON *cluster, const char *name,
-                                                cJSON *sent);
+NEVER_NULL struct pool_change *aks_prepare_pool(struct call *call, const cJSON *cluster, const char *name, cJSON *sent);
 
 /* Adds what AKS sets only once the rules have passed, such as Spot's label and taint. */
 void aks_complete_pool(struct pool_change *pool);
@@ -55,12 +54,10 @@ pool_rule aks_check_pool_name, aks_check_mode, aks_check_counts, aks_check_max_p
 pool_rule aks_check_labels, aks_check_taints, aks_check_spot, aks_check_windows;
 pool_rule aks_check_disk, aks_check_placement, aks_check_references, aks_check_pool_version, aks_check_power;
 pool_rule aks_check_fixed_pool_fields;
-cluster_rule aks_check_cluster_name, aks_check_pool_list, aks_check_windows_network,
-    aks_check_cluster_version;
+cluster_rule aks_check_cluster_name, aks_check_pool_list, aks_check_windows_network, aks_check_cluster_version;
 cluster_rule aks_check_cluster_upgrade, aks_check_running, aks_check_fixed_cluster_fields;
 
-/* Whether the field is set on a new pool, or differs from before. What was accepted once is not judged again.
- */
+/* Whether the field is set on a new pool, or differs from before. What was accepted once is not judged again. */
 bool aks_pool_sets(const struct pool_change *pool, const char *path);
 
 /* The path by which AKS names a pool's field in this request. */

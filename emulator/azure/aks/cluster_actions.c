@@ -68,15 +68,14 @@ static enum result list_credentials(struct call *call)
         TRY(violate(call, "aks.credentials.local-accounts-off"));
 
     const char *name = json_string(cluster, "name");
-    const cJSON *values = json_build(
-        "{name: %s, user: %s, server: %s, ca: %s, token: %s}", yaml_scalar(name),
-        yaml_scalar(text_printf("%s_%s_%s", role, call_parameter(call, "group"), name)),
-        yaml_scalar(text_printf("https://%s:443", json_string(cluster, "properties.fqdn"))),
-        base64_encode(call->emulator->ca_pem), random_text(random_from(aks_key(cluster)), "abcdef", 32));
+    const cJSON *values =
+        json_build("{name: %s, user: %s, server: %s, ca: %s, token: %s}", yaml_scalar(name),
+                   yaml_scalar(text_printf("%s_%s_%s", role, call_parameter(call, "group"), name)),
+                   yaml_scalar(text_printf("https://%s:443", json_string(cluster, "properties.fqdn"))),
+                   base64_encode(call->emulator->ca_pem), random_text(random_from(aks_key(cluster)), "abcdef", 32));
     const char *kubeconfig =
         json_expand_text(strings_join(json_strings(fixture("azure/aks/kubeconfig"), ""), "\n"), values);
-    return call_reply(call, 200,
-                      json_build("{kubeconfigs: [{name: %s, value: %s}]}", role, base64_encode(kubeconfig)));
+    return call_reply(call, 200, json_build("{kubeconfigs: [{name: %s, value: %s}]}", role, base64_encode(kubeconfig)));
 }
 
 #define CREDENTIALS (ROUTE_RULES | ROUTE_READ | ROUTE_SECRET)
@@ -85,9 +84,9 @@ const struct route aks_cluster_action_routes[] = {
     {"ManagedClusters_Start", "POST", AKS_CLUSTER "/start", start_cluster, ROUTE_RULES, "cluster.update"},
     {"ManagedClusters_Stop", "POST", AKS_CLUSTER "/stop", stop_cluster, ROUTE_RULES, "cluster.update"},
     {"ManagedClusters_AbortLatestOperation", "POST", AKS_CLUSTER "/abort", abort_cluster, ROUTE_RULES},
-    {"ManagedClusters_ListClusterUserCredentials", "POST", AKS_CLUSTER "/listClusterUserCredential",
-     list_credentials, CREDENTIALS, NULL, "clusterUser"},
-    {"ManagedClusters_ListClusterAdminCredentials", "POST", AKS_CLUSTER "/listClusterAdminCredential",
-     list_credentials, CREDENTIALS, NULL, "clusterAdmin"},
+    {"ManagedClusters_ListClusterUserCredentials", "POST", AKS_CLUSTER "/listClusterUserCredential", list_credentials,
+     CREDENTIALS, NULL, "clusterUser"},
+    {"ManagedClusters_ListClusterAdminCredentials", "POST", AKS_CLUSTER "/listClusterAdminCredential", list_credentials,
+     CREDENTIALS, NULL, "clusterAdmin"},
     {0},
 };

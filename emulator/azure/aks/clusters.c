@@ -25,8 +25,7 @@ static const char *transient_state(const struct change *change)
 
     if (change->old_cluster == NULL)
         return "Creating";
-    return json_is(change->old_cluster, "properties.currentKubernetesVersion", version) ? "Updating"
-                                                                                        : "Upgrading";
+    return json_is(change->old_cluster, "properties.currentKubernetesVersion", version) ? "Updating" : "Upgrading";
 }
 
 /* Pools that the operation leaves alone get a new ETag all the same. */
@@ -56,8 +55,8 @@ static enum result apply(const struct change *change)
         TRY(aks_begin_pool_change(call, cluster, pool->document, aks_transient_state(pool), &work.failure));
         strings_add(&work.pool_keys, aks_key(pool->document));
     }
-    arm_add_managed_group(call, json_string(cluster, "properties.nodeResourceGroup"),
-                          json_string(cluster, "location"), json_string(cluster, "id"));
+    arm_add_managed_group(call, json_string(cluster, "properties.nodeResourceGroup"), json_string(cluster, "location"),
+                          json_string(cluster, "id"));
     return start_update(call, cluster, transient_state(change), work);
 }
 
@@ -142,7 +141,7 @@ const struct route aks_cluster_routes[] = {
     {"ManagedClusters_UpdateTags", "PATCH", AKS_CLUSTER, patch_cluster, ROUTE_RULES, "cluster.update"},
     {"ManagedClusters_Delete", "DELETE", AKS_CLUSTER, delete_cluster, ROUTE_RULES, "cluster.delete"},
     {"ManagedClusters_ListByResourceGroup", "GET", AKS_CLUSTERS, list_clusters, ROUTE_RULES, "cluster.list"},
-    {"ManagedClusters_List", "GET", ARM_SUBSCRIPTION "/providers/" AKS_PROVIDER "/managedClusters",
-     list_clusters, ROUTE_RULES, "cluster.list"},
+    {"ManagedClusters_List", "GET", ARM_SUBSCRIPTION "/providers/" AKS_PROVIDER "/managedClusters", list_clusters,
+     ROUTE_RULES, "cluster.list"},
     {0},
 };

@@ -12,12 +12,10 @@ static cJSON *managed_identity(const cJSON *cluster, const char *name)
     struct strings id = strings_split(json_string(cluster, "id"), '/');
     const char *resource = text_printf(
         "/subscriptions/%s/resourcegroups/%s/providers/Microsoft.ManagedIdentity/userAssignedIdentities/%s",
-        text_or(strings_at(id, 2), ""), text_or(json_string(cluster, "properties.nodeResourceGroup"), ""),
-        name);
+        text_or(strings_at(id, 2), ""), text_or(json_string(cluster, "properties.nodeResourceGroup"), ""), name);
 
     return json_build("{resourceId: %s, clientId: %s, objectId: %s}", resource,
-                      arm_stable_uuid("client", arm_key(resource)),
-                      arm_stable_uuid("principal", arm_key(resource)));
+                      arm_stable_uuid("client", arm_key(resource)), arm_stable_uuid("principal", arm_key(resource)));
 }
 
 cJSON *aks_created_defaults(const cJSON *cluster)
@@ -31,10 +29,9 @@ cJSON *aks_created_defaults(const cJSON *cluster)
              managed_identity(cluster, text_printf("%s-agentpool", name)));
     JSON_EACH (addon, json_get(cluster, "properties.addonProfiles")) {
         if (json_bool(addon, "enabled")) {
-            json_add(
-                json_object_at(defaults, "properties.addonProfiles"), addon->string,
-                json_build("{identity: %p}",
-                           managed_identity(cluster, text_printf("%s-%s", text_lower(addon->string), name))));
+            json_add(json_object_at(defaults, "properties.addonProfiles"), addon->string,
+                     json_build("{identity: %p}",
+                                managed_identity(cluster, text_printf("%s-%s", text_lower(addon->string), name))));
         }
     }
     return defaults;
@@ -60,8 +57,7 @@ static void fill_network(cJSON *cluster, bool is_new)
 {
     cJSON *network = json_object_at(cluster, "properties.networkProfile");
     const char *plugin = text_lower(json_string(network, "networkPlugin"));
-    const cJSON *by_plugin =
-        json_member(fixture("azure/aks/cluster_defaults_by_plugin"), text_or(plugin, "unnamed"));
+    const cJSON *by_plugin = json_member(fixture("azure/aks/cluster_defaults_by_plugin"), text_or(plugin, "unnamed"));
 
     if (is_new)
         json_fill(json_get(cluster, "properties"), by_plugin);
@@ -95,10 +91,10 @@ static cJSON *template_values(struct call *call, const cJSON *cluster)
 {
     struct random *random = call_random(call);
     const char *name = json_string(cluster, "name");
-    cJSON *values = json_build(
-        "{subscription: %s, group: %s, name: %s, location: %s, directory: %s, dns_prefix: %s}", call->tenant,
-        call_parameter(call, "group"), name, json_string(cluster, "location"), arm_directory(),
-        text_or(json_string(cluster, "properties.dnsPrefix"), text_replace(name, "_", "-")));
+    cJSON *values =
+        json_build("{subscription: %s, group: %s, name: %s, location: %s, directory: %s, dns_prefix: %s}", call->tenant,
+                   call_parameter(call, "group"), name, json_string(cluster, "location"), arm_directory(),
+                   text_or(json_string(cluster, "properties.dnsPrefix"), text_replace(name, "_", "-")));
 
     json_set_string(values, "suffix", random_text(random, RANDOM_BASE36, 8));
     json_set_string(values, "uid", random_text(random, RANDOM_HEX, 24));

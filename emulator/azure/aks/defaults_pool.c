@@ -92,8 +92,7 @@ static void fill_disk(cJSON *properties, const struct machine *machine)
     const char *type = text_or(json_string(properties, "osDiskType"), fits ? "Ephemeral" : "Managed");
 
     if (size == 0 && text_equal(type, "Ephemeral"))
-        size =
-            (int)least(cache >= USUAL_DISK_GB ? cache : most(temporary, USUAL_DISK_GB), LARGEST_EPHEMERAL_GB);
+        size = (int)least(cache >= USUAL_DISK_GB ? cache : most(temporary, USUAL_DISK_GB), LARGEST_EPHEMERAL_GB);
     JSON_EACH (step, size == 0 ? fixture("azure/aks/managed_disks") : NULL) {
         if ((machine != NULL ? machine->vcpus : 0) >= json_int(step, "from_vcpus", 0))
             size = json_int(step, "gb", 0);
@@ -105,10 +104,9 @@ static void fill_disk(cJSON *properties, const struct machine *machine)
 static int default_max_pods(const cJSON *cluster, const cJSON *properties)
 {
     const cJSON *network = json_get(cluster, "properties.networkProfile");
-    const char *kind =
-        json_has(properties, "podSubnetID")
-            ? "pod-subnet"
-            : text_or(json_string(network, "networkPluginMode"), json_string(network, "networkPlugin"));
+    const char *kind = json_has(properties, "podSubnetID")
+                           ? "pod-subnet"
+                           : text_or(json_string(network, "networkPluginMode"), json_string(network, "networkPlugin"));
     const cJSON *table = fixture("azure/aks/max_pods");
 
     return json_int(json_member(table, text_lower(kind)), "", json_int(table, "none", 0));
@@ -118,8 +116,7 @@ static int default_max_pods(const cJSON *cluster, const cJSON *properties)
 static const cJSON *row_for(const cJSON *rows, const char *sku, int minor)
 {
     JSON_EACH (row, rows) {
-        if (text_matches(sku, text_or(json_string(row, "sku"), "*")) &&
-            minor >= json_int(row, "from_minor", -1))
+        if (text_matches(sku, text_or(json_string(row, "sku"), "*")) && minor >= json_int(row, "from_minor", -1))
             return row;
     }
     return NULL;
@@ -140,9 +137,8 @@ static void fill_version(const cJSON *cluster, struct pool_change *pool)
     const char *cluster_patch = json_string(cluster, "properties.currentKubernetesVersion");
     const char *own_patch = json_string(pool->old, "currentOrchestratorVersion");
 
-    json_fill(pool->properties,
-              json_build("{orchestratorVersion: %s, currentOrchestratorVersion: %s}",
-                         json_string(cluster, "properties.kubernetesVersion"), cluster_patch));
+    json_fill(pool->properties, json_build("{orchestratorVersion: %s, currentOrchestratorVersion: %s}",
+                                           json_string(cluster, "properties.kubernetesVersion"), cluster_patch));
     if (sent != NULL) {
         bool stays = kubernetes_minor(sent) == kubernetes_minor(own_patch);
 
@@ -175,8 +171,7 @@ static void fill_defaults(struct call *call, const cJSON *cluster, struct pool_c
 
     int minor = kubernetes_minor(json_string(properties, "currentOrchestratorVersion"));
     if (aks_is_windows_pool(properties))
-        json_fill(properties,
-                  json_get(row_for(fixture("azure/aks/windows_pool_defaults"), "", minor), "defaults"));
+        json_fill(properties, json_get(row_for(fixture("azure/aks/windows_pool_defaults"), "", minor), "defaults"));
     json_fill(properties, fixture("azure/aks/pool_defaults"));
     json_fill(properties, json_build("{maxPods: %d}", default_max_pods(cluster, properties)));
     if (pool->machine != NULL && text_equal(pool->machine->accelerator.vendor, "nvidia"))
@@ -202,10 +197,9 @@ struct pool_change *aks_prepare_pool(struct call *call, const cJSON *cluster, co
     pool->sent = sent;
     pool->old = json_get(before, "properties");
     pool->properties = overlay(pool->old, sent);
-    pool->document =
-        json_build("{id: %s, name: %s, type: '" AKS_PROVIDER "/managedClusters/agentPools', properties: %p}",
-                   text_printf("%s/agentPools/%s", json_string(cluster, "id"), pool->name), pool->name,
-                   pool->properties);
+    pool->document = json_build(
+        "{id: %s, name: %s, type: '" AKS_PROVIDER "/managedClusters/agentPools', properties: %p}",
+        text_printf("%s/agentPools/%s", json_string(cluster, "id"), pool->name), pool->name, pool->properties);
     fill_defaults(call, cluster, pool);
     return pool;
 }

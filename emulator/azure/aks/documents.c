@@ -41,8 +41,7 @@ enum result aks_load_pool(struct call *call, cJSON **cluster, cJSON **pool)
     call->resource = call_parameter(call, "pool");
     TRY(aks_load_cluster(call, cluster));
     *pool = document_get(call, AKS_POOL_KIND, aks_pool_key(*cluster, call->resource));
-    return *pool != NULL ? OK
-                         : reject(call, "aks.pool.not-found", call->resource, json_string(*cluster, "name"));
+    return *pool != NULL ? OK : reject(call, "aks.pool.not-found", call->resource, json_string(*cluster, "name"));
 }
 
 cJSON *aks_list_pools(struct call *call, const cJSON *cluster)
@@ -64,10 +63,10 @@ cJSON *aks_present_cluster(struct call *call, const cJSON *cluster)
 void aks_save_cluster(struct call *call, const cJSON *cluster)
 {
     document_put(call, AKS_CLUSTER_KIND, aks_key(cluster), cluster);
-    cluster_save(call, (struct cluster){aks_key(cluster), json_string(cluster, "name"),
-                                        json_string(cluster, "location"),
-                                        json_string(cluster, "properties.currentKubernetesVersion"),
-                                        json_string(cluster, "properties.fqdn")});
+    cluster_save(call,
+                 (struct cluster){aks_key(cluster), json_string(cluster, "name"), json_string(cluster, "location"),
+                                  json_string(cluster, "properties.currentKubernetesVersion"),
+                                  json_string(cluster, "properties.fqdn")});
 }
 
 void aks_cluster_remove(struct call *call, const cJSON *cluster)
@@ -78,8 +77,7 @@ void aks_cluster_remove(struct call *call, const cJSON *cluster)
     document_delete_prefix(call, AKS_POOL_KIND, aks_pool_key(cluster, ""));
     cluster_delete(call, key);
     arm_remove_resources(call, key);
-    arm_remove_managed_group(call, json_string(cluster, "properties.nodeResourceGroup"),
-                             json_string(cluster, "id"));
+    arm_remove_managed_group(call, json_string(cluster, "properties.nodeResourceGroup"), json_string(cluster, "id"));
 }
 
 void aks_remove_pool(struct call *call, struct pool *view)
@@ -96,16 +94,14 @@ enum result aks_check_preconditions(struct call *call, const char *etag)
         TRY(violate(call, "aks.etag.no-resource"));
     if (!text_blank(wanted) && etag != NULL && !text_equal(wanted, "*") && !text_equal(wanted, etag))
         TRY(violate(call, "aks.etag.mismatch", wanted));
-    if (etag != NULL && text_equal(call->request->method, "PUT") &&
-        text_equal(call_header(call, "If-None-Match"), "*"))
+    if (etag != NULL && text_equal(call->request->method, "PUT") && text_equal(call_header(call, "If-None-Match"), "*"))
         TRY(violate(call, "aks.etag.exists"));
     return OK;
 }
 
 bool aks_is_vm_pool(const cJSON *properties)
 {
-    return json_is(properties, "type", "VirtualMachines") &&
-           json_has(properties, "virtualMachinesProfile.scale");
+    return json_is(properties, "type", "VirtualMachines") && json_has(properties, "virtualMachinesProfile.scale");
 }
 
 /* The autoscale profile is an object in some api-versions and a list in others. */

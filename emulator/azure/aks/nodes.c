@@ -1,13 +1,10 @@
-/* An agent pool's machines as Kubernetes sees them. The facts and their sources are in
- * fixtures/azure/nodes.json. */
+/* An agent pool's machines as Kubernetes sees them. The facts and their sources are in fixtures/azure/nodes.json. */
 #include <math.h>
 
 #include "azure/aks/aks.h"
 #include "base/cidr.h"
 #include "core/kubernetes.h"
 #include "wire/fixture.h"
-
-#define KI_PER_MI 1024LL
 
 enum {
     NEW_RESERVATION_FROM_MINOR = 29,
@@ -38,9 +35,8 @@ const char *aks_node_name(const struct pool *view, const struct instance *instan
 
 const char *aks_machine_id(const struct pool *view, const struct instance *instance)
 {
-    const char *provider =
-        text_printf("/subscriptions/%s/resourceGroups/%s/providers/Microsoft.Compute", view->tenant,
-                    text_lower(text_or(json_string(view->details, "node_group"), "")));
+    const char *provider = text_printf("/subscriptions/%s/resourceGroups/%s/providers/Microsoft.Compute", view->tenant,
+                                       text_lower(text_or(json_string(view->details, "node_group"), "")));
 
     if (json_bool(view->details, "machines"))
         return text_printf("%s/virtualMachines/%s", provider, aks_node_name(view, instance));
@@ -117,13 +113,12 @@ static void label(struct call *call, const struct pool *view, const cJSON *value
     add_labels(node, "fips", json_bool(view->details, "fips"), values);
     add_labels(node, "spot", text_equal(view->capacity_type, "spot"), values);
     add_labels(node, "legacy-gpu", has_gpu && text_among(gpu_label, "both|legacy"), values);
-    add_labels(node, "new-gpu",
-               text_equal(view->accelerator.vendor, "nvidia") && text_among(gpu_label, "both|new"), values);
+    add_labels(node, "new-gpu", text_equal(view->accelerator.vendor, "nvidia") && text_among(gpu_label, "both|new"),
+               values);
     add_labels(node, "managed-gpu", node->plugin_built_in, values);
 }
 
-void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance,
-                       struct node *node)
+void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance, struct node *node)
 {
     static const struct cidr node_network = {10U << 24 | 224U << 16, 12};
 
@@ -137,8 +132,8 @@ void aks_describe_node(struct call *call, const struct pool *view, const struct 
 
     node->provider_id = text_printf("azure://%s", aks_machine_id(view, instance));
     node->zone = text_blank(instance->zone) ? "0" : text_printf("%s-%s", view->region, instance->zone);
-    node->addresses = json_build("[{type: 'InternalIP', address: %s}, {type: 'Hostname', address: %s}]",
-                                 address, node->name);
+    node->addresses =
+        json_build("[{type: 'InternalIP', address: %s}, {type: 'Hostname', address: %s}]", address, node->name);
     node->plugin_built_in = view->accelerator.kind != NULL && json_bool(view->details, "managed_gpu");
     node->mig_mixed = json_bool(view->details, "mig_mixed");
     reserve(view, node);

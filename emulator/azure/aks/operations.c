@@ -30,11 +30,11 @@ static enum result check_quota(struct call *call, const struct pool *view)
     long long used = (long long)shortage->used;
     long long requested = (long long)shortage->requested;
     if (text_equal(shortage->name, "cores")) {
-        return violate(call, "aks.quota.regional", view->region, text_int(limit), text_int(used),
-                       text_int(requested), text_int(used + requested));
+        return violate(call, "aks.quota.regional", view->region, text_int(limit), text_int(used), text_int(requested),
+                       text_int(used + requested));
     }
-    return violate(call, "aks.quota.family", text_int(requested), text_int(most(limit - used, 0)),
-                   shortage->name, view->region);
+    return violate(call, "aks.quota.family", text_int(requested), text_int(most(limit - used, 0)), shortage->name,
+                   view->region);
 }
 
 static struct problem *scale(struct call *call, struct pool *view)
@@ -105,8 +105,7 @@ void aks_start(struct call *call, struct aks_work work)
                   .data = json_build("{verb: %s, pools: %p}", work.verb, json_new_strings(work.pool_keys)),
                   .failure = work.failure,
               });
-    arm_link_operation(call, operation, text_or(work.provider, AKS_PROVIDER),
-                       json_string(work.cluster, "location"));
+    arm_link_operation(call, operation, text_or(work.provider, AKS_PROVIDER), json_string(work.cluster, "location"));
 }
 
 static void settle_pool(struct call *call, const cJSON *cluster, const char *key, const char *state,
@@ -172,8 +171,7 @@ static void finish_delete(struct call *call, struct operation *operation)
         aks_remove_pool(call, pool_open(call, operation->target));
 }
 
-const struct operation_kind aks_operations[] = {
-    {"aks.change", finish_change}, {"aks.delete", finish_delete}, {0}};
+const struct operation_kind aks_operations[] = {{"aks.change", finish_change}, {"aks.delete", finish_delete}, {0}};
 
 static enum result begin_abort(struct call *call, const cJSON *cluster, cJSON *pool)
 {

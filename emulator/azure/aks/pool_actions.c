@@ -83,21 +83,20 @@ static enum result list_machines(struct call *call)
     for (size_t i = 0; i < instances.count; i++) {
         const char *name = aks_node_name(view, &instances.items[i]);
 
-        json_append(machines, json_build("{id: %s, name: %s, type: '" AKS_PROVIDER
-                                         "/managedClusters/agentPools/machines', "
-                                         "properties: {resourceId: %s}}",
-                                         text_printf("%s/machines/%s", json_string(pool, "id"), name), name,
-                                         aks_machine_id(view, &instances.items[i])));
+        json_append(machines,
+                    json_build("{id: %s, name: %s, type: '" AKS_PROVIDER "/managedClusters/agentPools/machines', "
+                               "properties: {resourceId: %s}}",
+                               text_printf("%s/machines/%s", json_string(pool, "id"), name), name,
+                               aks_machine_id(view, &instances.items[i])));
     }
     return arm_reply_list(call, machines);
 }
 
 const struct route aks_pool_action_routes[] = {
     {"AgentPools_AbortLatestOperation", "POST", AKS_POOL "/abort", abort_pool, ROUTE_RULES},
-    {"AgentPools_UpgradeNodeImageVersion", "POST", AKS_POOL "/upgradeNodeImageVersion", upgrade_image,
-     ROUTE_RULES, "pool.update"},
-    {"AgentPools_DeleteMachines", "POST", AKS_POOL "/deleteMachines", delete_machines, ROUTE_RULES,
+    {"AgentPools_UpgradeNodeImageVersion", "POST", AKS_POOL "/upgradeNodeImageVersion", upgrade_image, ROUTE_RULES,
      "pool.update"},
+    {"AgentPools_DeleteMachines", "POST", AKS_POOL "/deleteMachines", delete_machines, ROUTE_RULES, "pool.update"},
     {"Machines_List", "GET", AKS_POOL "/machines", list_machines, ROUTE_RULES},
     {0},
 };

@@ -20,8 +20,7 @@ static enum result put_pool(struct call *call)
     call->intent = document_text(call, AKS_POOL_KIND, key) != NULL ? "pool.update" : "pool.create";
     TRY(call_check_schema(call, "aks", "AgentPool", call->body));
 
-    struct pool_change *pool =
-        aks_prepare_pool(call, cluster, call->resource, json_get(call->body, "properties"));
+    struct pool_change *pool = aks_prepare_pool(call, cluster, call->resource, json_get(call->body, "properties"));
     honour_target_count(call, pool);
     TRY(aks_check_preconditions(call, json_string(pool->old, "eTag")));
     TRY(aks_check_idle(call, cluster, key));
@@ -42,8 +41,7 @@ static enum result get_pool(struct call *call)
     call->subject = arm_path_key(call, call->request->segments.count);
 
     const char *stored = document_text(call, AKS_POOL_KIND, call->subject);
-    return stored != NULL ? call_reply_text(call, 200, JSON_TYPE, stored)
-                          : aks_load_pool(call, &cluster, &pool);
+    return stored != NULL ? call_reply_text(call, 200, JSON_TYPE, stored) : aks_load_pool(call, &cluster, &pool);
 }
 
 static enum result list_pools(struct call *call)

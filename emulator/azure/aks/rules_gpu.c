@@ -25,8 +25,7 @@ enum result aks_check_mig(const struct change *change, const struct pool_change 
         warn(call, "aks.mig.unconfirmed-size", size);
     else if (pool->machine != NULL && !json_bool(gpu, "aks_mig"))
         TRY(violate(call, "aks.mig.unsupported-size", size, profile));
-    return pool->old != NULL ? violate(call, "aks.mig.fixed", aks_field_path(change, "gpuInstanceProfile"))
-                             : OK;
+    return pool->old != NULL ? violate(call, "aks.mig.fixed", aks_field_path(change, "gpuInstanceProfile")) : OK;
 }
 
 static bool has_skip_tag(const cJSON *properties)
@@ -65,15 +64,13 @@ enum result aks_check_gpu_os(const struct change *change, const struct pool_chan
 
     if (gpu == NULL || !aks_pool_sets(pool, "osSKU"))
         return OK;
-    if (azure_linux && images.count > 0 && !strings_has(images, "azurelinux") &&
-        !strings_has(images, "azurelinux3"))
+    if (azure_linux && images.count > 0 && !strings_has(images, "azurelinux") && !strings_has(images, "azurelinux3"))
         TRY(violate(call, "aks.gpu.azure-linux", sku));
     if (json_is(gpu, "vendor", "amd") && (azure_linux || aks_is_windows_pool(pool->properties)))
         TRY(violate(call, "aks.gpu.unsupported-os", sku, size));
     if (json_is(gpu, "vendor", "nvidia") && text_among(sku, "Flatcar|AzureLinuxOSGuard"))
         TRY(violate(call, "aks.gpu.unsupported-os", sku, size));
-    if (text_matches(text_lower(size), "standard_nv*_v4") &&
-        !json_is(pool->properties, "gpuProfile.driver", "None"))
+    if (text_matches(text_lower(size), "standard_nv*_v4") && !json_is(pool->properties, "gpuProfile.driver", "None"))
         TRY(violate(call, "aks.gpu.unsupported-size", size));
     return OK;
 }

@@ -43,8 +43,7 @@ static enum result check_skew(struct call *call, const cJSON *cluster, const cJS
     int widest = control_minor >= WIDER_SKEW_FROM_MINOR ? 3 : 2;
 
     if (own_minor > control_minor)
-        return violate(call, "aks.version.pool-ahead", own, control, text_int(own_minor),
-                       text_int(control_minor));
+        return violate(call, "aks.version.pool-ahead", own, control, text_int(own_minor), text_int(control_minor));
     if (control_minor - own_minor > widest)
         return violate(call, "aks.version.pool-behind", own, control, text_int(widest), text_int(own_minor),
                        text_int(control_minor));

@@ -63,9 +63,7 @@ enum result aks_check_spot(const struct change *change, const struct pool_change
         TRY(violate(change->call, "aks.spot.max-surge"));
     if (json_has(pool->properties, "upgradeSettings.maxUnavailable"))
         TRY(violate(change->call, "aks.spot.max-unavailable"));
-    return is_spot_price(json_number(price, "", -1))
-               ? OK
-               : violate(change->call, "aks.spot.price", json_print(price));
+    return is_spot_price(json_number(price, "", -1)) ? OK : violate(change->call, "aks.spot.price", json_print(price));
 }
 
 enum result aks_check_windows_network(const struct change *change)

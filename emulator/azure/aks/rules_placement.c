@@ -17,16 +17,15 @@ enum result aks_check_disk(const struct change *change, const struct pool_change
     int wanted = json_int(pool->properties, "osDiskSizeGB", 0);
 
     if (wanted < 0)
-        return reject(change->call, "request.wrong-type", aks_field_path(change, "osDiskSizeGB"),
-                      "0 or more");
+        return reject(change->call, "request.wrong-type", aks_field_path(change, "osDiskSizeGB"), "0 or more");
     if (pool->old != NULL || !json_is(pool->properties, "osDiskType", "Ephemeral") ||
         !json_has(facts, "ephemeral_os_disk"))
         return OK;
     if (!json_bool(facts, "ephemeral_os_disk"))
         return violate(change->call, "aks.disk.no-ephemeral", size);
     if (cache >= 0 && temporary >= 0 && wanted > cache && wanted > temporary)
-        return violate(change->call, "aks.disk.ephemeral-too-large", size, in_bytes(cache),
-                       in_bytes(temporary), in_bytes(wanted));
+        return violate(change->call, "aks.disk.ephemeral-too-large", size, in_bytes(cache), in_bytes(temporary),
+                       in_bytes(wanted));
     return OK;
 }
 
@@ -48,8 +47,7 @@ static enum result check_zones(const struct change *change, const struct pool_ch
     if (of_size != NULL) {
         offered = (struct strings){0};
         JSON_EACH (zone, in_region)
-            strings_add(&offered,
-                        text_contains(json_print(of_size), zone->valuestring) ? zone->valuestring : NULL);
+            strings_add(&offered, text_contains(json_print(of_size), zone->valuestring) ? zone->valuestring : NULL);
     }
     JSON_EACH (zone, json_get(pool->properties, "availabilityZones"))
         strings_add(&refused, strings_has(offered, zone->valuestring) ? NULL : zone->valuestring);
@@ -61,14 +59,12 @@ static enum result check_zones(const struct change *change, const struct pool_ch
 
 enum result aks_check_placement(const struct change *change, const struct pool_change *pool)
 {
-    bool has_own_identity =
-        text_contains(text_lower(json_string(change->cluster, "identity.type")), "userassigned");
+    bool has_own_identity = text_contains(text_lower(json_string(change->cluster, "identity.type")), "userassigned");
 
     TRY(check_zones(change, pool));
     if (pool->old != NULL)
         return OK;
-    if (json_has(pool->properties, "proximityPlacementGroupID") &&
-        json_has(pool->properties, "availabilityZones.1"))
+    if (json_has(pool->properties, "proximityPlacementGroupID") && json_has(pool->properties, "availabilityZones.1"))
         TRY(violate(change->call, "aks.placement.several-zones"));
     if (json_has(pool->properties, "capacityReservationGroupID") && !has_own_identity)
         TRY(violate(change->call, "aks.reservation.needs-identity"));

@@ -85,8 +85,7 @@ enum result aks_check_pool_list(const struct change *change)
         TRY(violate(call, "aks.cluster.new-pool"));
     if (demotes && !keeps_a_system_pool(change))
         TRY(violate(call, "aks.pool.last-system-pool"));
-    if (added > 0 &&
-        added + document_count(call, AKS_POOL_KIND, aks_pool_key(change->cluster, "")) > MOST_POOLS)
+    if (added > 0 && added + document_count(call, AKS_POOL_KIND, aks_pool_key(change->cluster, "")) > MOST_POOLS)
         TRY(violate(call, "aks.pool.too-many"));
     return OK;
 }

@@ -1,6 +1,6 @@
 /*
- * Pools as the cluster autoscaler drives them: scale sets and virtual machines in the node resource group.
- * These are views; the pool holds the only state. Any other scale set or machine goes to the generic store.
+ * Pools as the cluster autoscaler drives them: scale sets and virtual machines in the node resource group. These are
+ * views; the pool holds the only state. Any other scale set or machine goes to the generic store.
  */
 #include "azure/aks/machines.h"
 #include "base/regex.h"
@@ -18,8 +18,7 @@ static struct pool *pools_of_group(struct call *call)
 {
     const char *owner = json_string(document_get(call, ARM_GROUP_KIND, arm_path_key(call, 4)), "managedBy");
 
-    return owner != NULL ? pools_list(call->emulator, call->tenant, text_printf("%s/", arm_key(owner)))
-                         : NULL;
+    return owner != NULL ? pools_list(call->emulator, call->tenant, text_printf("%s/", arm_key(owner))) : NULL;
 }
 
 static struct pool *find_scale_set(struct call *call)
@@ -40,10 +39,8 @@ static cJSON *tags_of(const struct pool *view, const cJSON *pool)
 
     if (view->autoscaling) {
         json_assign(
-            tags,
-            json_build(
-                "{'cluster-autoscaler-enabled': 'true', 'cluster-autoscaler-name': %s, min: %s, max: %s}",
-                view->cluster, text_int(view->min_count), text_int(view->max_count)));
+            tags, json_build("{'cluster-autoscaler-enabled': 'true', 'cluster-autoscaler-name': %s, min: %s, max: %s}",
+                             view->cluster, text_int(view->min_count), text_int(view->max_count)));
     }
     json_assign(tags, json_get(pool, "properties.tags"));
     return tags;
@@ -61,8 +58,7 @@ static cJSON *scale_set(struct call *call, const struct pool *view)
     bool ephemeral = json_is(pool, "properties.osDiskType", "Ephemeral");
 
     return json_build(
-        "{id: %s, name: %s, type: '" COMPUTE
-        "/virtualMachineScaleSets', location: %s, zones: %p, tags: %p, etag: %s, "
+        "{id: %s, name: %s, type: '" COMPUTE "/virtualMachineScaleSets', location: %s, zones: %p, tags: %p, etag: %s, "
         "sku: {name: %s, tier: 'Standard', capacity: %d}, properties: {provisioningState: %s, "
         "orchestrationMode: 'Uniform', virtualMachineProfile: {priority: %s, osProfile: {computerNamePrefix: %s, %s: {}}, "
         "storageProfile: {osDisk: {createOption: 'FromImage', diskSizeGB: %d, diffDiskSettings: %p, "
@@ -70,8 +66,8 @@ static cJSON *scale_set(struct call *call, const struct pool *view)
         text_printf("/subscriptions/%s/resourceGroups/%s/providers/" COMPUTE "/virtualMachineScaleSets/%s",
                     call->tenant, json_string(view->details, "node_group"), name),
         name, view->region, json_get(pool, "properties.availabilityZones"), tags_of(view, pool),
-        text_printf("\"%s\"", json_string(pool, "properties.eTag")), view->machine, view->count,
-        compute_state(view), text_equal(view->capacity_type, "spot") ? "Spot" : "Regular", name,
+        text_printf("\"%s\"", json_string(pool, "properties.eTag")), view->machine, view->count, compute_state(view),
+        text_equal(view->capacity_type, "spot") ? "Spot" : "Regular", name,
         text_equal(view->os, "windows") ? "windowsConfiguration" : "linuxConfiguration", view->disk_gb,
         (ephemeral ? json_build("{option: 'Local'}") : NULL), ephemeral ? "Standard_LRS" : "Premium_LRS");
 }
@@ -86,8 +82,7 @@ static void add_machines(cJSON *list, const struct pool *view)
     struct instances instances = instances_list(view);
     bool alone = json_bool(view->details, "machines");
 
-    for (const struct instance *instance = instances.items; instance < instances.items + instances.count;
-         instance++) {
+    for (const struct instance *instance = instances.items; instance < instances.items + instances.count; instance++) {
         const char *state = instance->joined != 0               ? "Succeeded"
                             : text_equal(view->state, "failed") ? "Failed"
                                                                 : "Creating";
@@ -101,9 +96,8 @@ static void add_machines(cJSON *list, const struct pool *view)
                 "instanceView: {statuses: [{code: %s}, {code: %s}]}}}",
                 aks_machine_id(view, instance),
                 alone ? name : text_printf("%s_%d", aks_scale_set_name(view), instance->ordinal),
-                alone ? NULL : instance_id(view, instance), view->region, text_or(instance->zone, NULL),
-                view->name, state, view->machine, name,
-                text_printf("ProvisioningState/%s", text_lower(state)),
+                alone ? NULL : instance_id(view, instance), view->region, text_or(instance->zone, NULL), view->name,
+                state, view->machine, name, text_printf("ProvisioningState/%s", text_lower(state)),
                 instance->joined != 0 ? "PowerState/running" : "PowerState/stopped"));
     }
 }
@@ -158,8 +152,7 @@ static enum result resize_scale_set(struct call *call)
 
     const cJSON *cluster = document_get(call, AKS_CLUSTER_KIND, view->cluster_id);
     cJSON *pool = document_get(call, AKS_POOL_KIND, view->id);
-    int capacity =
-        json_has(call->body, "sku.capacity") ? json_int(call->body, "sku.capacity", -1) : view->count;
+    int capacity = json_has(call->body, "sku.capacity") ? json_int(call->body, "sku.capacity", -1) : view->count;
     if (capacity < 0 || capacity > MOST_INSTANCES)
         return reject(call, "request.wrong-type", "sku.capacity", "a whole number from 0 to 1000");
     TRY(aks_check_preconditions(call, json_string(pool, "properties.eTag")));
@@ -180,8 +173,8 @@ static enum result delete_instances(struct call *call)
     if (view == NULL)
         return arm_serve_stored(call);
     return aks_delete_machines(call, document_get(call, AKS_CLUSTER_KIND, view->cluster_id),
-                               document_get(call, AKS_POOL_KIND, view->id),
-                               json_strings(call->body, "instanceIds"), instance_id, COMPUTE);
+                               document_get(call, AKS_POOL_KIND, view->id), json_strings(call->body, "instanceIds"),
+                               instance_id, COMPUTE);
 }
 
 static void add_capability(cJSON *list, const char *name, const char *value, bool known)
@@ -203,10 +196,8 @@ static enum result list_skus(struct call *call)
         add_capability(capabilities, "vCPUs", text_int(machine->vcpus), machine->vcpus > 0);
         add_capability(capabilities, "MemoryGB", text_printf("%g", machine->memory_mib / 1024.0),
                        machine->memory_mib > 0);
-        add_capability(capabilities, "GPUs", text_int(machine->accelerator.count),
-                       machine->accelerator.count > 0);
-        add_capability(capabilities, "CpuArchitectureType",
-                       text_equal(machine->arch, "arm64") ? "Arm64" : "x64", true);
+        add_capability(capabilities, "GPUs", text_int(machine->accelerator.count), machine->accelerator.count > 0);
+        add_capability(capabilities, "CpuArchitectureType", text_equal(machine->arch, "arm64") ? "Arm64" : "x64", true);
         json_append(
             list,
             json_build(
@@ -224,12 +215,10 @@ const struct route aks_scale_set_routes[] = {
     {"VirtualMachineScaleSets_Get", "GET", SCALE_SETS "/{set}", get_scale_set, ROUTE_RULES},
     {"VirtualMachineScaleSets_CreateOrUpdate", "PUT", SCALE_SETS "/{set}", resize_scale_set, ROUTE_RULES,
      "pool.update"},
-    {"VirtualMachineScaleSets_Update", "PATCH", SCALE_SETS "/{set}", resize_scale_set, ROUTE_RULES,
+    {"VirtualMachineScaleSets_Update", "PATCH", SCALE_SETS "/{set}", resize_scale_set, ROUTE_RULES, "pool.update"},
+    {"VirtualMachineScaleSets_DeleteInstances", "POST", SCALE_SETS "/{set}/delete", delete_instances, ROUTE_RULES,
      "pool.update"},
-    {"VirtualMachineScaleSets_DeleteInstances", "POST", SCALE_SETS "/{set}/delete", delete_instances,
-     ROUTE_RULES, "pool.update"},
-    {"VirtualMachineScaleSetVMs_List", "GET", SCALE_SETS "/{set}/virtualMachines", list_instances,
-     ROUTE_RULES},
+    {"VirtualMachineScaleSetVMs_List", "GET", SCALE_SETS "/{set}/virtualMachines", list_instances, ROUTE_RULES},
     {"VirtualMachines_List", "GET", ARM_GROUP "/providers/" COMPUTE "/virtualMachines", list_lone_machines,
      ROUTE_RULES},
     {"ResourceSkus_List", "GET", ARM_SUBSCRIPTION "/providers/" COMPUTE "/skus", list_skus},

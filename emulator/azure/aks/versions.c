@@ -28,8 +28,7 @@ static enum aks_support support_of(const struct call *call, const cJSON *row)
         return AKS_UNKNOWN_VERSION;
     if (emulator_is_before(emulator, json_string(row, "ends")))
         return AKS_SUPPORTED;
-    return emulator_is_before(emulator, json_string(row, "long_term_ends")) ? AKS_LONG_TERM_ONLY
-                                                                            : AKS_UNKNOWN_VERSION;
+    return emulator_is_before(emulator, json_string(row, "long_term_ends")) ? AKS_LONG_TERM_ONLY : AKS_UNKNOWN_VERSION;
 }
 
 /* Rows are newest first. NULL for a day before the oldest. */
@@ -60,8 +59,7 @@ enum aks_support aks_version_support(const struct call *call, const char *versio
         return AKS_UNKNOWN_VERSION;
 
     bool newer_patch = kubernetes_patch(version) > kubernetes_patch(json_string(row, "patch"));
-    return support_of(call, row) == AKS_SUPPORTED && newer_patch ? AKS_NEWER_THAN_CATALOG
-                                                                 : support_of(call, row);
+    return support_of(call, row) == AKS_SUPPORTED && newer_patch ? AKS_NEWER_THAN_CATALOG : support_of(call, row);
 }
 
 const char *aks_default_version(const struct call *call)
@@ -125,13 +123,12 @@ static enum result list_versions(struct call *call)
         enum aks_support support = support_of(call, row);
 
         if (support != AKS_UNKNOWN_VERSION) {
-            json_append(
-                values,
-                json_build("{version: %s, isDefault: %i, isPreview: false, capabilities: {supportPlan: [%s, "
-                           "'AKSLongTermSupport']}, patchVersions: {%s: {upgrades: %p}}}",
-                           row->string, text_equal(row->string, aks_default_version(call)),
-                           support == AKS_SUPPORTED ? "KubernetesOfficial" : NULL, patch,
-                           json_new_strings(next_minor_patches(call, patch))));
+            json_append(values,
+                        json_build("{version: %s, isDefault: %i, isPreview: false, capabilities: {supportPlan: [%s, "
+                                   "'AKSLongTermSupport']}, patchVersions: {%s: {upgrades: %p}}}",
+                                   row->string, text_equal(row->string, aks_default_version(call)),
+                                   support == AKS_SUPPORTED ? "KubernetesOfficial" : NULL, patch,
+                                   json_new_strings(next_minor_patches(call, patch))));
         }
     }
     return call_reply(call, 200, json_build("{values: %p}", values));
@@ -145,8 +142,7 @@ static enum result list_pool_versions(struct call *call)
     TRY(aks_load_cluster(call, &cluster));
 
     const char *current = json_string(cluster, "properties.currentKubernetesVersion");
-    struct strings patches =
-        patches_between(call, text_printf("1.%d", kubernetes_minor(current) - 3), current);
+    struct strings patches = patches_between(call, text_printf("1.%d", kubernetes_minor(current) - 3), current);
     strings_add_unique(&patches, current);
     STRINGS_EACH (patch, patches)
         json_append(versions, json_build("{kubernetesVersion: %s, default: %i, isPreview: false}", patch,
@@ -165,8 +161,7 @@ static enum result get_pool_upgrades(struct call *call)
 
     const cJSON *properties = json_get(pool, "properties");
     const char *own = json_string(properties, "currentOrchestratorVersion");
-    struct strings patches =
-        patches_between(call, own, json_string(cluster, "properties.currentKubernetesVersion"));
+    struct strings patches = patches_between(call, own, json_string(cluster, "properties.currentKubernetesVersion"));
     return call_reply(call, 200,
                       json_build("{id: %s, name: 'default', properties: {kubernetesVersion: %s, osType: %s, "
                                  "latestNodeImageVersion: %s, upgrades: %p}}",
@@ -181,11 +176,10 @@ static enum result get_cluster_upgrades(struct call *call)
     TRY(aks_load_cluster(call, &cluster));
 
     const char *current = json_string(cluster, "properties.currentKubernetesVersion");
-    return call_reply(
-        call, 200,
-        json_build("{id: %s, name: 'default', properties: {controlPlaneProfile: {kubernetesVersion: %s, "
-                   "osType: 'Linux', upgrades: %p}, agentPoolProfiles: null}}",
-                   request_path(call->request), current, as_upgrades(next_minor_patches(call, current))));
+    return call_reply(call, 200,
+                      json_build("{id: %s, name: 'default', properties: {controlPlaneProfile: {kubernetesVersion: %s, "
+                                 "osType: 'Linux', upgrades: %p}, agentPoolProfiles: null}}",
+                                 request_path(call->request), current, as_upgrades(next_minor_patches(call, current))));
 }
 
 const struct route aks_version_routes[] = {
@@ -194,9 +188,8 @@ const struct route aks_version_routes[] = {
      ROUTE_RULES},
     {"ManagedClusters_GetUpgradeProfile", "GET", AKS_CLUSTER "/upgradeProfiles/default", get_cluster_upgrades,
      ROUTE_RULES},
-    {"AgentPools_GetAvailableAgentPoolVersions", "GET", AKS_CLUSTER "/availableAgentPoolVersions",
-     list_pool_versions, ROUTE_RULES},
-    {"AgentPools_GetUpgradeProfile", "GET", AKS_POOL "/upgradeProfiles/default", get_pool_upgrades,
+    {"AgentPools_GetAvailableAgentPoolVersions", "GET", AKS_CLUSTER "/availableAgentPoolVersions", list_pool_versions,
      ROUTE_RULES},
+    {"AgentPools_GetUpgradeProfile", "GET", AKS_POOL "/upgradeProfiles/default", get_pool_upgrades, ROUTE_RULES},
     {0},
 };

@@ -15,14 +15,12 @@ cJSON *aks_parse_taint(const char *text)
 
     const char *pair = text_head(text, ':');
     return json_build("{key: %s, value: %s, effect: %s}", text_head(pair, '='),
-                      text_contains(pair, "=") ? text_or(text_tail(pair, '='), NULL) : NULL,
-                      text_tail(text, ':'));
+                      text_contains(pair, "=") ? text_or(text_tail(pair, '='), NULL) : NULL, text_tail(text, ':'));
 }
 
 static void view_accelerator(struct pool *view, const cJSON *properties)
 {
-    const cJSON *width =
-        json_member(fixture("azure/aks/mig_widths"), json_string(properties, "gpuInstanceProfile"));
+    const cJSON *width = json_member(fixture("azure/aks/mig_widths"), json_string(properties, "gpuInstanceProfile"));
     const char *gpu = view->accelerator.mig;
     struct mig_profile profile;
 
@@ -30,9 +28,8 @@ static void view_accelerator(struct pool *view, const cJSON *properties)
                    : json_is(properties, "gpuProfile.driver", "Install") ? "default"
                                                                          : "none";
     view->mig_profile = catalog_mig_profile_of_width(gpu, json_int(width, "", 0));
-    view->mig_instances = catalog_mig_profile(gpu, view->mig_profile, &profile)
-                              ? mig_instances(catalog_mig_geometry(gpu), profile)
-                              : 0;
+    view->mig_instances =
+        catalog_mig_profile(gpu, view->mig_profile, &profile) ? mig_instances(catalog_mig_geometry(gpu), profile) : 0;
 }
 
 static void view_capacity(struct pool *view, const cJSON *properties, const struct machine *machine)
@@ -41,9 +38,7 @@ static void view_capacity(struct pool *view, const cJSON *properties, const stru
     bool accelerated = view->accelerator.kind != NULL;
 
     view->reservation = reservation != NULL ? arm_key(reservation) : NULL;
-    view->capacity_type = aks_is_spot_pool(properties) ? "spot"
-                          : reservation != NULL        ? "reserved"
-                                                       : "on-demand";
+    view->capacity_type = aks_is_spot_pool(properties) ? "spot" : reservation != NULL ? "reserved" : "on-demand";
     view->quota = json_new_object();
 
     /* Spot has one quota for all families. A reservation was charged when it was made. */
@@ -70,8 +65,7 @@ static cJSON *details_of(const cJSON *cluster, const cJSON *properties, const st
         json_is(properties, "type", "VirtualMachines"), json_string(properties, "nodeImageVersion"),
         json_is(properties, "osDiskType", "Ephemeral"), json_bool(properties, "enableFIPS"),
         text_equal_nocase(json_string(cluster, "properties.networkProfile.networkPluginMode"), "overlay"),
-        json_string(properties, "vnetSubnetID"),
-        json_is(properties, "gpuProfile.nvidia.managementMode", "Managed"),
+        json_string(properties, "vnetSubnetID"), json_is(properties, "gpuProfile.nvidia.managementMode", "Managed"),
         json_is(properties, "gpuProfile.nvidia.migStrategy", "Mixed"),
         (machine != NULL ? json_get(machine->facts, "vcpus_available") : NULL),
         json_string(cluster, "properties.identityProfile.kubeletidentity.clientId"), uses);
@@ -95,16 +89,15 @@ struct pool *aks_view(struct call *call, const cJSON *cluster, const cJSON *pool
 {
     const cJSON *properties = json_get(pool, "properties");
     const struct machine *machine = catalog_machine(call, aks_pool_size(properties));
-    const char *state = json_string(
-        json_member(fixture("azure/aks/view_states"), json_string(properties, "provisioningState")), "");
+    const char *state =
+        json_string(json_member(fixture("azure/aks/view_states"), json_string(properties, "provisioningState")), "");
     struct pool *view = pool_open(call, aks_key(pool));
 
     view->name = json_string(pool, "name");
     view->cluster_id = aks_key(cluster);
     view->cluster = json_string(cluster, "name");
     view->region = json_string(cluster, "location");
-    view->state =
-        aks_is_stopped(pool) && text_equal(state, "running") ? "stopped" : text_or(state, "updating");
+    view->state = aks_is_stopped(pool) && text_equal(state, "running") ? "stopped" : text_or(state, "updating");
     pool_set_machine(view, aks_pool_size(properties), machine);
     view->count = aks_is_stopped(pool) ? 0 : aks_pool_count(properties);
     view->autoscaling = json_bool(properties, "enableAutoScaling");

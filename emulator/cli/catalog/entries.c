@@ -16,11 +16,9 @@ static void add_attached_gpus(struct entries *entries, struct call *call)
     STRINGS_EACH (type, types) {
         const cJSON *row = google_accelerator(type);
 
-        if (json_bool(fixture("catalog/gke/families/%s", json_string(row, "machine_family")),
-                      "attachable_gpus"))
+        if (json_bool(fixture("catalog/gke/families/%s", json_string(row, "machine_family")), "attachable_gpus"))
             add(entries,
-                (struct entry){
-                    call, "gke", type, NULL, {"gpu", "nvidia", type, json_string(row, "mig"), 1}, row});
+                (struct entry){call, "gke", type, NULL, {"gpu", "nvidia", type, json_string(row, "mig"), 1}, row});
     }
 }
 
@@ -65,14 +63,12 @@ static bool fits(const struct entry *entry, const char *query)
 {
     const struct accelerator *accelerator = &entry->accelerator;
 
-    if (text_matches(text_lower(entry->name), text_lower(query)) ||
-        text_equal_nocase(tpu_version(entry), query) ||
+    if (text_matches(text_lower(entry->name), text_lower(query)) || text_equal_nocase(tpu_version(entry), query) ||
         (entry->machine != NULL && text_equal_nocase(entry->machine->family, query)))
         return true;
     return accelerator->kind != NULL &&
-           (text_contains(words(accelerator->model), words(query)) ||
-            text_equal_nocase(accelerator->mig, query) || text_equal_nocase(accelerator->kind, query) ||
-            text_equal_nocase(accelerator->vendor, query));
+           (text_contains(words(accelerator->model), words(query)) || text_equal_nocase(accelerator->mig, query) ||
+            text_equal_nocase(accelerator->kind, query) || text_equal_nocase(accelerator->vendor, query));
 }
 
 struct entries entries_matching(struct entries all, const char *query)

@@ -22,8 +22,8 @@ struct entries {
 struct entries entries_of(struct emulator *emulator, const char *cloud);
 
 /*
- * Those that `query` means, in any letter case: the one with that name; or else each whose name fits it as a
- * pattern with `*`, whose family or TPU version it is, or whose accelerator has it as a word ("a100").
+ * Those that `query` means, in any letter case: the one with that name; or else each whose name fits it as a pattern
+ * with `*`, whose family or TPU version it is, or whose accelerator has it as a word ("a100").
  */
 struct entries entries_matching(struct entries all, const char *query);
 

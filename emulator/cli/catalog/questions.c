@@ -32,8 +32,8 @@ static double hourly_price(const struct entry *entry)
 
 static cJSON *add_priced_row(const struct entry *entry, cJSON *rows)
 {
-    cJSON *row = json_append(rows, json_build("{cloud: %s, name: %s, accelerator: %s}", entry->cloud,
-                                              entry->name, entry->accelerator.model));
+    cJSON *row = json_append(rows, json_build("{cloud: %s, name: %s, accelerator: %s}", entry->cloud, entry->name,
+                                              entry->accelerator.model));
 
     set_figure(row, "count", entry->accelerator.count);
     set_figure(row, "usd_per_hour", hourly_price(entry));
@@ -53,8 +53,7 @@ static void answer_machines(const struct entry *entry, cJSON *rows)
 
 static bool is_slice_of_gpu(const struct entry *entry)
 {
-    return fact(entry, "accelerator.fraction") != NULL ||
-           json_bool(fact(entry, "accelerator.fractional"), "");
+    return fact(entry, "accelerator.fraction") != NULL || json_bool(fact(entry, "accelerator.fractional"), "");
 }
 
 static void answer_prices(const struct entry *entry, cJSON *rows)
@@ -67,21 +66,18 @@ static void answer_prices(const struct entry *entry, cJSON *rows)
     if (entry->machine == NULL)
         json_set_string(row, "note", "one GPU, without its machine");
     if (fact(entry, "usd_per_hour_flex_start") != NULL)
-        json_set_string(
-            row, "note",
-            text_printf("flex-start: %s an hour", json_as_text(fact(entry, "usd_per_hour_flex_start"))));
+        json_set_string(row, "note",
+                        text_printf("flex-start: %s an hour", json_as_text(fact(entry, "usd_per_hour_flex_start"))));
 }
 
-static void add_mig_row(const struct entry *entry, cJSON *rows, const char *size, const char *profile,
-                        int instances)
+static void add_mig_row(const struct entry *entry, cJSON *rows, const char *size, const char *profile, int instances)
 {
     const cJSON *gpu = fixture("catalog/mig/gpus/%s", text_or(entry->accelerator.mig, ""));
-    cJSON *row = json_build("{cloud: %s, gpu: %s, size: %s, instances_per_gpu: %d}", entry->cloud,
-                            entry->gpu_type != NULL ? entry->accelerator.model : entry->accelerator.mig, size,
-                            instances);
+    cJSON *row =
+        json_build("{cloud: %s, gpu: %s, size: %s, instances_per_gpu: %d}", entry->cloud,
+                   entry->gpu_type != NULL ? entry->accelerator.model : entry->accelerator.mig, size, instances);
 
-    set_figure(row, "memory_gb",
-               json_number(json_member(json_get(gpu, "profiles"), profile), "memory_gb", 0));
+    set_figure(row, "memory_gb", json_number(json_member(json_get(gpu, "profiles"), profile), "memory_gb", 0));
     json_append(rows, row);
 }
 
@@ -118,26 +114,23 @@ static void answer_gpus(const struct entry *entry, cJSON *rows)
         return;
     answer_mig(entry, mig);
 
-    cJSON *row =
-        json_build("{cloud: %s, model: %s, kind: %s, vendor: %s, mig: %i, end_of_support: %s}", entry->cloud,
-                   accelerator->model, accelerator->kind, accelerator->vendor, json_first(mig) != NULL, end);
-    set_figure(
-        row, "memory_gb",
-        json_number(entry->gpu_type, "memory_gb",
-                    json_number(fact(entry, "accelerator"), "memory_gb",
-                                round(json_number(fact(entry, "accelerator"), "memory_mib", 0) / 1024))));
+    cJSON *row = json_build("{cloud: %s, model: %s, kind: %s, vendor: %s, mig: %i, end_of_support: %s}", entry->cloud,
+                            accelerator->model, accelerator->kind, accelerator->vendor, json_first(mig) != NULL, end);
+    set_figure(row, "memory_gb",
+               json_number(entry->gpu_type, "memory_gb",
+                           json_number(fact(entry, "accelerator"), "memory_gb",
+                                       round(json_number(fact(entry, "accelerator"), "memory_mib", 0) / 1024))));
 
     /* A slice has less memory and no MIG; the whole GPU speaks for the model. */
     if (!is_slice_of_gpu(entry))
         json_append(rows, row);
 }
 
-static void add_topology_row(const struct entry *entry, cJSON *rows, const char *topology,
-                             const char *placement)
+static void add_topology_row(const struct entry *entry, cJSON *rows, const char *topology, const char *placement)
 {
     long long nodes = topology_hosts(topology, entry->accelerator.count);
-    cJSON *row = json_build("{machine: %s, topology: %s, chips: %lld, nodes: %lld, placement: %s}",
-                            entry->name, topology, topology_chips(topology), nodes, placement);
+    cJSON *row = json_build("{machine: %s, topology: %s, chips: %lld, nodes: %lld, placement: %s}", entry->name,
+                            topology, topology_chips(topology), nodes, placement);
 
     set_figure(row, "usd_per_hour", hourly_price(entry) * (double)nodes);
     if (topology != NULL)
@@ -146,8 +139,7 @@ static void add_topology_row(const struct entry *entry, cJSON *rows, const char 
 
 static void answer_topologies(const struct entry *entry, cJSON *rows)
 {
-    const char *placement =
-        json_bool(fact(entry, "needs_workload_policy"), "") ? "workload policy" : "COMPACT";
+    const char *placement = json_bool(fact(entry, "needs_workload_policy"), "") ? "workload policy" : "COMPACT";
     struct topology cubes = {0};
 
     add_topology_row(entry, rows, json_string(fact(entry, "single_host_topology"), ""), "none");
@@ -156,24 +148,21 @@ static void answer_topologies(const struct entry *entry, cJSON *rows)
     while (topology_next_cubes(&cubes, json_int(fact(entry, "cube_topologies_max_chips"), "", 0)))
         add_topology_row(entry, rows, text_printf("%dx%dx%d", cubes.sides[0], cubes.sides[1], cubes.sides[2]),
                          placement);
-    add_topology_row(entry, rows, json_string(fact(entry, "workload_policy_topology"), ""),
-                     "workload policy");
+    add_topology_row(entry, rows, json_string(fact(entry, "workload_policy_topology"), ""), "workload policy");
 }
 
 static void add_zones_row(const struct entry *entry, cJSON *rows, const char *region, struct strings zones,
                           struct strings unsure)
 {
-    json_append(rows,
-                json_build("{cloud: %s, name: %s, region: %s, zones: %p, unconfirmed: %p}", entry->cloud,
-                           entry->name, region, json_new_strings(zones), json_new_strings(unsure)));
+    json_append(rows, json_build("{cloud: %s, name: %s, region: %s, zones: %p, unconfirmed: %p}", entry->cloud,
+                                 entry->name, region, json_new_strings(zones), json_new_strings(unsure)));
 }
 
 static enum offer gke_offer(const struct entry *entry, const char *zone)
 {
     enum offer machine = entry->machine != NULL ? google_machine_offer(entry->machine, zone) : OFFER_YES;
-    enum offer gpu = entry->gpu_type != NULL
-                         ? google_accelerator_offer(entry->call, entry->accelerator.model, zone)
-                         : OFFER_YES;
+    enum offer gpu =
+        entry->gpu_type != NULL ? google_accelerator_offer(entry->call, entry->accelerator.model, zone) : OFFER_YES;
 
     return machine < gpu ? machine : gpu;
 }
@@ -209,20 +198,18 @@ static void answer_zones(const struct entry *entry, cJSON *rows)
 
     /* Of Azure, only the regions with a price are known. */
     JSON_EACH (region, fact(entry, "priced_in"))
-        add_zones_row(entry, rows, region->valuestring, (struct strings){0},
-                      strings_split(region->valuestring, ' '));
+        add_zones_row(entry, rows, region->valuestring, (struct strings){0}, strings_split(region->valuestring, ' '));
 }
 
 static const struct question questions[] = {
-    {"machines", "cloud name vcpus memory_gib arch accelerator count usd_per_hour",
-     "machine with a built-in GPU", answer_machines},
-    {"gpus", "cloud model kind vendor memory_gb mig end_of_support", "model of a whole accelerator",
-     answer_gpus},
+    {"machines", "cloud name vcpus memory_gib arch accelerator count usd_per_hour", "machine with a built-in GPU",
+     answer_machines},
+    {"gpus", "cloud model kind vendor memory_gb mig end_of_support", "model of a whole accelerator", answer_gpus},
     {"mig", "cloud gpu size instances_per_gpu memory_gb", "MIG size", answer_mig},
     {"topologies", "machine topology chips nodes placement usd_per_hour", "topology", answer_topologies},
     {"zones", "cloud name region zones unconfirmed", "zone", answer_zones},
-    {"prices", "cloud name accelerator count usd_per_hour usd_per_month usd_per_accelerator_hour note",
-     "price", answer_prices},
+    {"prices", "cloud name accelerator count usd_per_hour usd_per_month usd_per_accelerator_hour note", "price",
+     answer_prices},
 };
 
 const struct question *question_find(const char *name)

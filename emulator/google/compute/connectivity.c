@@ -9,8 +9,7 @@
 #define EXTERNAL_BLOCK "203.0.113.0/24"
 #define PEERING_BLOCK "10.64.0.0/10"
 
-static enum result check_firewall(struct call *call, UNUSED const char *path, cJSON *firewall,
-                                  UNUSED const cJSON *old)
+static enum result check_firewall(struct call *call, UNUSED const char *path, cJSON *firewall, UNUSED const cJSON *old)
 {
     bool has_source = false;
 

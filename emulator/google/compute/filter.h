@@ -1,6 +1,6 @@
 /*
- * The `filter` of Compute's lists, in both of its dialects: `name = "a*" AND (x > 1 OR labels.k:*)` and
- * `(name eq 'a.*') (zone ne .*-b)`. Terms side by side are joined by AND, and OR binds tighter than that.
+ * The `filter` of Compute's lists, in both of its dialects: `name = "a*" AND (x > 1 OR labels.k:*)` and `(name eq
+ * 'a.*') (zone ne .*-b)`. Terms side by side are joined by AND, and OR binds tighter than that.
  */
 #pragma once
 

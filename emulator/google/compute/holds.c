@@ -25,8 +25,7 @@ void compute_hold(struct call *call, const char *user, struct strings paths)
     drop(call, document_get(call, BY_USER_KIND, user));
     if (paths.count == 0)
         return;
-    document_put(call, BY_USER_KIND, user,
-                 json_build("{user: %s, paths: %p}", user, json_new_strings(paths)));
+    document_put(call, BY_USER_KIND, user, json_build("{user: %s, paths: %p}", user, json_new_strings(paths)));
     STRINGS_EACH (path, paths)
         document_put(call, BY_RESOURCE_KIND, held_id(path, user), json_build("{user: %s}", user));
 }

@@ -113,8 +113,7 @@ static enum result reply(const struct listing *listing, const char *kind, cJSON 
     return call_reply(listing->call, 200,
                       json_build("{kind: %s, id: %s, items: %p, nextPageToken: %s, selfLink: %s}", kind, path,
                                  (json_first(items) != NULL ? items : NULL),
-                                 listing->more ? base64url_encode(listing->after) : NULL,
-                                 compute_link(path)));
+                                 listing->more ? base64url_encode(listing->after) : NULL, compute_link(path)));
 }
 
 enum result listing_reply_aggregated(struct listing *listing, const char *kind, const char *collection)
@@ -139,8 +138,7 @@ enum result compute_reply_list(struct call *call, const char *kind, cJSON *items
     return reply(listing, kind, listing->items);
 }
 
-enum result compute_reply_aggregated(struct call *call, const char *kind, const char *collection,
-                                     cJSON *items)
+enum result compute_reply_aggregated(struct call *call, const char *kind, const char *collection, cJSON *items)
 {
     struct listing *listing = listing_open(call);
 

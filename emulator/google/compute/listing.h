@@ -15,5 +15,4 @@ bool listing_wants(const struct listing *listing, const char *prefix);
 void listing_add(struct listing *listing, cJSON *items);
 
 /* Answers with the page, grouped by scope, with each group's items under `collection`. */
-MUST_CHECK enum result listing_reply_aggregated(struct listing *listing, const char *kind,
-                                                const char *collection);
+MUST_CHECK enum result listing_reply_aggregated(struct listing *listing, const char *kind, const char *collection);

@@ -1,5 +1,4 @@
-/* Networks and subnetworks. Every project starts with `default`, and an auto-mode network implies its
- * subnets. */
+/* Networks and subnetworks. Every project starts with `default`, and an auto-mode network implies its subnets. */
 #include <stdlib.h>
 
 #include "base/cidr.h"
@@ -37,8 +36,7 @@ static cJSON *default_network_at(struct call *call, const char *path)
         return NULL;
 
     cJSON *network = implied_resource(&compute_networks, path);
-    json_assign(network,
-                json_build("{description: 'Default network for the project', autoCreateSubnetworks: true}"));
+    json_assign(network, json_build("{description: 'Default network for the project', autoCreateSubnetworks: true}"));
     return network;
 }
 
@@ -116,8 +114,7 @@ static cJSON *automatic_subnetworks(struct call *call)
     return subnetworks;
 }
 
-static enum result check_network(UNUSED struct call *call, UNUSED const char *path, cJSON *network,
-                                 const cJSON *old)
+static enum result check_network(UNUSED struct call *call, UNUSED const char *path, cJSON *network, const cJSON *old)
 {
     /* The mode is fixed, and the list of subnetworks is made for each answer. */
     if (old != NULL)
@@ -161,8 +158,8 @@ static void network_changed(struct call *call, const char *path, const cJSON *ne
     }
 }
 
-static enum result add_range(struct call *call, struct ranges *ranges, const cJSON *subnetwork,
-                             const cJSON *holder, const char *field)
+static enum result add_range(struct call *call, struct ranges *ranges, const cJSON *subnetwork, const cJSON *holder,
+                             const char *field)
 {
     struct range range = {json_string(holder, "ipCidrRange"), .subnetwork = subnetwork, .field = field};
 
@@ -210,8 +207,8 @@ static enum result check_overlaps(struct call *call, struct ranges ranges)
         if (!cidr_contains(outer->text, range->text))
             outer = range;
         else if (own->field != NULL)
-            return violate(call, "compute.subnetwork.overlap", own->field, own->text,
-                           json_string(other, "name"), text_tail(json_string(other, "region"), '/'));
+            return violate(call, "compute.subnetwork.overlap", own->field, own->text, json_string(other, "name"),
+                           text_tail(json_string(other, "region"), '/'));
     }
     return OK;
 }
@@ -254,13 +251,8 @@ static void subnetwork_changed(struct call *call, const char *path, UNUSED const
 }
 
 const struct collection compute_networks = {
-    "networks",
-    .check = check_network,
-    .check_delete = check_network_delete,
-    .changed = network_changed,
-    .show = show_network,
-    .implied = default_networks,
-    .implied_at = default_network_at,
+    "networks",           .check = check_network,      .check_delete = check_network_delete, .changed = network_changed,
+    .show = show_network, .implied = default_networks, .implied_at = default_network_at,
 };
 
 const struct collection compute_subnetworks = {

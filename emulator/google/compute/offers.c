@@ -11,8 +11,7 @@
 #include "google/neighbours.h"
 #include "wire/fixture.h"
 
-/* A kind of thing that zones offer. `describe` gives what is particular to one, or NULL if the zone lacks it.
- */
+/* A kind of thing that zones offer. `describe` gives what is particular to one, or NULL if the zone lacks it. */
 struct offering {
     const char *collection;
     const char *kind;
@@ -31,11 +30,10 @@ static cJSON *describe_quotas(struct call *call, const char *region)
         if (name == NULL || strchr(name, '*') != NULL || json_find(quotas, "metric", name) != NULL)
             continue;
 
-        double limit =
-            quota_limit(call, region, name, text_contains(name, "GPU") || text_contains(name, "TPU"));
+        double limit = quota_limit(call, region, name, text_contains(name, "GPU") || text_contains(name, "TPU"));
         if (!isnan(limit) && condition_applies(entry, call))
-            json_append(quotas, json_build("{metric: %s, limit: %f, usage: %f}", name, limit,
-                                           quota_used(call, region, name)));
+            json_append(quotas,
+                        json_build("{metric: %s, limit: %f, usage: %f}", name, limit, quota_used(call, region, name)));
     }
     return quotas;
 }
@@ -45,11 +43,9 @@ static cJSON *describe_region(struct call *call, const char *region)
     cJSON *view = compute_fixed_resource("compute#region", compute_project_link(call, "regions/%s", region));
     struct strings zones = google_zones(region);
 
-    json_assign(view, json_build("{description: %s, status: 'UP', quotas: %p}", region,
-                                 describe_quotas(call, region)));
+    json_assign(view, json_build("{description: %s, status: 'UP', quotas: %p}", region, describe_quotas(call, region)));
     STRINGS_EACH (zone, zones)
-        json_append(json_array_at(view, "zones"),
-                    json_new_string(compute_project_link(call, "zones/%s", zone)));
+        json_append(json_array_at(view, "zones"), json_new_string(compute_project_link(call, "zones/%s", zone)));
     return view;
 }
 
@@ -136,16 +132,15 @@ static cJSON *describe_machine(const struct call *call, const char *name, const 
     if (machine == NULL || google_machine_offer(machine, zone) == OFFER_NO)
         return NULL;
 
-    cJSON *view = json_build("{description: %s, guestCpus: %d, memoryMb: %d, zone: %s, architecture: %s}",
-                             text_printf("%d vCPUs, %g GB RAM", machine->vcpus, machine->memory_mib / 1024.0),
-                             machine->vcpus, machine->memory_mib, zone,
-                             text_equal(machine->arch, "arm64") ? "ARM64" : "X86_64");
-    json_set_bool(view, "isSharedCpu",
-                  json_find(fixture("google/compute/shared_core_machines"), "", name) != NULL);
+    cJSON *view =
+        json_build("{description: %s, guestCpus: %d, memoryMb: %d, zone: %s, architecture: %s}",
+                   text_printf("%d vCPUs, %g GB RAM", machine->vcpus, machine->memory_mib / 1024.0), machine->vcpus,
+                   machine->memory_mib, zone, text_equal(machine->arch, "arm64") ? "ARM64" : "X86_64");
+    json_set_bool(view, "isSharedCpu", json_find(fixture("google/compute/shared_core_machines"), "", name) != NULL);
     if (text_equal(machine->accelerator.kind, "gpu"))
         json_set(view, "accelerators",
-                 json_build("[{guestAcceleratorType: %s, guestAcceleratorCount: %d}]",
-                            machine->accelerator.model, machine->accelerator.count));
+                 json_build("[{guestAcceleratorType: %s, guestAcceleratorCount: %d}]", machine->accelerator.model,
+                            machine->accelerator.count));
     return view;
 }
 
@@ -173,9 +168,8 @@ static cJSON *describe_offer(const struct call *call, const char *name, const ch
     cJSON *view = offering->describe(call, name, zone);
 
     if (view != NULL)
-        json_assign(view,
-                    compute_fixed_resource(offering->kind, compute_project_link(call, "zones/%s/%s/%s", zone,
-                                                                                offering->collection, name)));
+        json_assign(view, compute_fixed_resource(offering->kind, compute_project_link(call, "zones/%s/%s/%s", zone,
+                                                                                      offering->collection, name)));
     return view;
 }
 
@@ -195,8 +189,7 @@ static enum result get_offer(struct call *call)
     const cJSON *view = describe_offer(call, name, call_parameter(call, "zone"));
 
     if (view == NULL)
-        return compute_reject_missing(
-            call, compute_path(call, compute_call_scope(call), offering->collection, name));
+        return compute_reject_missing(call, compute_path(call, compute_call_scope(call), offering->collection, name));
     return call_reply(call, 200, view);
 }
 
@@ -221,8 +214,7 @@ static enum result aggregate_offers(struct call *call)
         if (listing_wants(listing, compute_project_link(call, "zones/%s/", zone)))
             listing_add(listing, offers_in(call, names, zone));
     }
-    return listing_reply_aggregated(listing, text_printf("%sAggregatedList", offering->kind),
-                                    offering->collection);
+    return listing_reply_aggregated(listing, text_printf("%sAggregatedList", offering->kind), offering->collection);
 }
 
 static const struct offering machines = {"machineTypes", "compute#machineType", catalog_machine_names,

@@ -7,8 +7,7 @@
 
 static const char *path_of(const struct call *call, const struct operation *operation)
 {
-    return compute_path(call, text_or(compute_scope_of(operation->target), "global"), "operations",
-                        operation->id);
+    return compute_path(call, text_or(compute_scope_of(operation->target), "global"), "operations", operation->id);
 }
 
 static void add_failure(cJSON *view, const struct problem *failure)
@@ -23,13 +22,13 @@ static cJSON *describe(const struct call *call, const struct operation *operatio
 {
     bool done = operation->state != OPERATION_RUNNING;
     const char *started = moment_format(operation->started, 3);
-    cJSON *view = json_build(
-        "{kind: 'compute#operation', id: %s, name: %s, operationType: %s, targetLink: %s, targetId: %s, "
-        "status: %s, user: %s, progress: %d, insertTime: %s, startTime: %s, selfLink: %s}",
-        compute_new_id(random_from(operation->id)), operation->id, json_string(operation->data, "type"),
-        compute_link(operation->target), json_string(operation->data, "target_id"),
-        done ? "DONE" : text_or(operation->shown_status, "RUNNING"), GOOGLE_USER, done ? 100 : 0, started,
-        started, compute_link(path_of(call, operation)));
+    cJSON *view =
+        json_build("{kind: 'compute#operation', id: %s, name: %s, operationType: %s, targetLink: %s, targetId: %s, "
+                   "status: %s, user: %s, progress: %d, insertTime: %s, startTime: %s, selfLink: %s}",
+                   compute_new_id(random_from(operation->id)), operation->id, json_string(operation->data, "type"),
+                   compute_link(operation->target), json_string(operation->data, "target_id"),
+                   done ? "DONE" : text_or(operation->shown_status, "RUNNING"), GOOGLE_USER, done ? 100 : 0, started,
+                   started, compute_link(path_of(call, operation)));
 
     compute_set_location(call, view, operation->target);
     if (done)
@@ -61,8 +60,7 @@ static enum result get_operation(struct call *call)
     const char *path = compute_path(call, compute_call_scope(call), "operations", name);
     const struct operation *operation = operation_find(call, name);
 
-    if (operation == NULL || !text_starts(operation->kind, "compute.") ||
-        !text_equal(path_of(call, operation), path))
+    if (operation == NULL || !text_starts(operation->kind, "compute.") || !text_equal(path_of(call, operation), path))
         return compute_reject_missing(call, path);
     call->subject = operation->id;
     return call_reply(call, 200, describe(call, operation));
@@ -88,8 +86,7 @@ static enum result list_operations(struct call *call)
 
 static enum result aggregate_operations(struct call *call)
 {
-    return compute_reply_aggregated(call, "compute#operationAggregatedList", "operations",
-                                    operations_in(call, NULL));
+    return compute_reply_aggregated(call, "compute#operationAggregatedList", "operations", operations_in(call, NULL));
 }
 
 /* clang-format off */

@@ -17,8 +17,7 @@ const char *compute_path_of_link(const char *link)
     return regex_capture(link, "^(?:(?:https?:)?//[^/]+)?/?(?:compute/[^/]+/)?(projects/.*)$");
 }
 
-const char *compute_path(const struct call *call, const char *scope, const char *collection,
-                         const char *reference)
+const char *compute_path(const struct call *call, const char *scope, const char *collection, const char *reference)
 {
     const char *path = compute_path_of_link(reference);
 

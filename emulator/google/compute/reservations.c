@@ -30,8 +30,7 @@ static enum result check_machine(struct call *call, const char *path, cJSON *res
 {
     const char *link = json_string(reservation, "specificReservation.sourceInstanceTemplate");
     const cJSON *template = compute_find(call, compute_path_of_link(link));
-    const char *name =
-        text_or(json_string(reservation, MACHINE), json_string(template, "properties.machineType"));
+    const char *name = text_or(json_string(reservation, MACHINE), json_string(template, "properties.machineType"));
     const struct machine *machine = text_blank(name) ? NULL : google_machine(call, name);
 
     if (text_blank(name))
@@ -41,8 +40,7 @@ static enum result check_machine(struct call *call, const char *path, cJSON *res
     return OK;
 }
 
-static enum result check_reservation(struct call *call, const char *path, cJSON *reservation,
-                                     const cJSON *old)
+static enum result check_reservation(struct call *call, const char *path, cJSON *reservation, const cJSON *old)
 {
     long long count = json_long(reservation, "specificReservation.count", 0);
 

@@ -1,5 +1,4 @@
-/* Resource policies. No machine is known when one is made, so GKE judges the topology when a pool names it.
- */
+/* Resource policies. No machine is known when one is made, so GKE judges the topology when a pool names it. */
 #include "core/rules.h"
 #include "google/compute/collections.h"
 #include "gpu/topology.h"
@@ -20,8 +19,7 @@ static enum result check_choices(struct call *call, const cJSON *policy, const c
 
 static enum result check_workload(struct call *call, const cJSON *workload)
 {
-    static const char *const shaping[] = {"acceleratorTopology", "acceleratorTopologyMode",
-                                          "maxTopologyDistance"};
+    static const char *const shaping[] = {"acceleratorTopology", "acceleratorTopologyMode", "maxTopologyDistance"};
     const char *topology = json_string(workload, "acceleratorTopology");
     bool has_mode = !text_blank(json_string(workload, "acceleratorTopologyMode"));
 

@@ -1,6 +1,6 @@
 /*
- * The routes that all of Compute's stored resources share. A change is stored at once, and taken back if its
- * operation fails; a deletion takes effect when its operation ends.
+ * The routes that all of Compute's stored resources share. A change is stored at once, and taken back if its operation
+ * fails; a deletion takes effect when its operation ends.
  */
 #include "base/regex.h"
 #include "core/clock.h"
@@ -13,8 +13,7 @@
 #define NAME_PATTERN "(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)"
 
 /* What only the server sets, and no update changes. */
-static const char *const identity[] = {"kind",     "id",     "name", "creationTimestamp",
-                                       "selfLink", "region", "zone"};
+static const char *const identity[] = {"kind", "id", "name", "creationTimestamp", "selfLink", "region", "zone"};
 
 static const cJSON *facts(const struct call *call)
 {
@@ -25,8 +24,7 @@ static const char *path_for(const struct call *call, const char *name)
 {
     const struct collection *collection = call->route->data;
 
-    return text_printf("projects/%s/%s/%s/%s", call->tenant, compute_call_scope(call), collection->name,
-                       name);
+    return text_printf("projects/%s/%s/%s/%s", call->tenant, compute_call_scope(call), collection->name, name);
 }
 
 /* The resource that the route names, by name or by id. NULL after refusing. */
@@ -89,17 +87,15 @@ static enum result list_blocks(struct call *call)
     return compute_reply_list(call, "compute#reservationBlock", json_new_array());
 }
 
-static enum result start(struct call *call, const char *type, const char *kind, const cJSON *resource,
-                         const cJSON *old)
+static enum result start(struct call *call, const char *type, const char *kind, const cJSON *resource, const cJSON *old)
 {
-    return compute_start_operation(
-        call, type,
-        (struct operation){
-            .kind = kind,
-            .target = resource_path(resource),
-            .duration = json_int(facts(call), "seconds", 0) * SECOND,
-            .data = json_build("{target_id: %s, old: %p}", json_string(resource, "id"), old),
-        });
+    return compute_start_operation(call, type,
+                                   (struct operation){
+                                       .kind = kind,
+                                       .target = resource_path(resource),
+                                       .duration = json_int(facts(call), "seconds", 0) * SECOND,
+                                       .data = json_build("{target_id: %s, old: %p}", json_string(resource, "id"), old),
+                                   });
 }
 
 static enum result save(struct call *call, const char *type, cJSON *resource, const cJSON *old)
@@ -137,9 +133,9 @@ static enum result insert_resource(struct call *call)
         return reject(call, "compute.name.invalid", name, NAME_PATTERN);
     if (compute_find(call, path) != NULL)
         return reject(call, "compute.resource.exists", path);
-    json_assign(resource, json_build("{kind: %s, id: %s, creationTimestamp: %s, selfLink: %s}",
-                                     json_string(facts(call), "kind"), compute_new_id(call_random(call)),
-                                     moment_format(clock_now(call), 3), compute_link(path)));
+    json_assign(resource,
+                json_build("{kind: %s, id: %s, creationTimestamp: %s, selfLink: %s}", json_string(facts(call), "kind"),
+                           compute_new_id(call_random(call)), moment_format(clock_now(call), 3), compute_link(path)));
     compute_set_location(call, resource, path);
     return save(call, "insert", resource, NULL);
 }
@@ -180,8 +176,7 @@ static enum result replace_resource(struct call *call)
 /* A verb such as setLabels: the fixture says which fields of its request replace which of the resource. */
 static enum result set_fields(struct call *call)
 {
-    const cJSON *setter =
-        json_member(json_get(facts(call), "setters"), text_tail(call->route->operation, '.'));
+    const cJSON *setter = json_member(json_get(facts(call), "setters"), text_tail(call->route->operation, '.'));
     cJSON *resource = find_named(call);
 
     if (resource == NULL)

@@ -26,8 +26,7 @@ static void link_to_beta(cJSON *container)
         const char *path = text_after(json_string(value, ""), COMPUTE_V1_LINKS);
 
         if (path != NULL)
-            json_replace(container, value,
-                         json_new_string(text_printf(GOOGLE_COMPUTE_LINKS "beta/%s", path)));
+            json_replace(container, value, json_new_string(text_printf(GOOGLE_COMPUTE_LINKS "beta/%s", path)));
         else
             link_to_beta(value);
     }
@@ -42,8 +41,8 @@ static void encode(struct call *call)
 const struct service compute_service = {
     .name = "compute",
     .cloud = &google_cloud,
-    .routes = (const struct route *const[]){gke_group_routes, compute_resource_routes,
-                                            compute_operation_routes, compute_offer_routes, NULL},
+    .routes = (const struct route *const[]){gke_group_routes, compute_resource_routes, compute_operation_routes,
+                                            compute_offer_routes, NULL},
     .dialect = google_dialect,
     .admit = admit,
     .encode = encode,

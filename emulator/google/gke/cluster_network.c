@@ -10,8 +10,7 @@
 #include "google/gke/records.h"
 #include "wire/fixture.h"
 
-static enum result check_subnetwork(struct call *call, const cJSON *cluster, const char *network,
-                                    const char *path)
+static enum result check_subnetwork(struct call *call, const cJSON *cluster, const char *network, const char *path)
 {
     const cJSON *subnetwork = compute_find(call, path);
     const cJSON *ranges = json_get(subnetwork, "secondaryIpRanges");
@@ -22,14 +21,12 @@ static enum result check_subnetwork(struct call *call, const cJSON *cluster, con
 
     /* A subnetwork that a scenario lists as existing has no ranges, although the real one may. */
     if (pods != NULL && json_first(ranges) != NULL && json_find(ranges, "rangeName", pods) == NULL)
-        return violate(call, "gke.network.pod-range-missing", pods, compute_link(network),
-                       text_tail(path, '/'));
+        return violate(call, "gke.network.pod-range-missing", pods, compute_link(network), text_tail(path, '/'));
     return OK;
 }
 
 /* `subnetwork` is NULL if the request names none and the network has none of its own accord. */
-static enum result check_networks(struct call *call, const cJSON *cluster, const char *network,
-                                  const char *subnetwork)
+static enum result check_networks(struct call *call, const cJSON *cluster, const char *network, const char *subnetwork)
 {
     if (compute_is_foreign(call, network) || (subnetwork != NULL && compute_is_foreign(call, subnetwork)))
         return OK;
@@ -46,17 +43,16 @@ static enum result join_networks(struct call *call, cJSON *cluster)
 {
     const char *region = gke_cluster_region(cluster);
     const char *scope = text_printf("regions/%s", region);
-    const char *named = text_or(json_string(cluster, "subnetwork"),
-                                json_string(cluster, "ipAllocationPolicy.subnetworkName"));
-    const char *network =
-        compute_path(call, "global", "networks", text_or(json_string(cluster, "network"), "default"));
+    const char *named =
+        text_or(json_string(cluster, "subnetwork"), json_string(cluster, "ipAllocationPolicy.subnetworkName"));
+    const char *network = compute_path(call, "global", "networks", text_or(json_string(cluster, "network"), "default"));
     const char *subnetwork = named != NULL ? compute_path(call, scope, "subnetworks", named)
                                            : compute_automatic_subnetwork(call, network, region);
 
     TRY(check_networks(call, cluster, network, subnetwork));
     if (subnetwork == NULL)
-        subnetwork = compute_path(call, scope, "subnetworks",
-                                  text_printf("gke-%s-subnet", json_string(cluster, "name")));
+        subnetwork =
+            compute_path(call, scope, "subnetworks", text_printf("gke-%s-subnet", json_string(cluster, "name")));
     compute_hold(call, gke_cluster_id(cluster), (struct strings){(const char *[]){network, subnetwork}, 2});
     json_set_string(cluster, "network", text_tail(network, '/'));
     json_set_string(cluster, "subnetwork", text_tail(subnetwork, '/'));
@@ -65,17 +61,15 @@ static enum result join_networks(struct call *call, cJSON *cluster)
     return OK;
 }
 
-/* `kind` is "cluster" or "services". A request gives a range's name, a block, just a size ("/16"), or
- * nothing. */
+/* `kind` is "cluster" or "services". A request gives a range's name, a block, just a size ("/16"), or nothing. */
 static void fill_range(cJSON *cluster, const cJSON *subnetwork, const char *kind, const char *usual)
 {
     cJSON *policy = json_get(cluster, "ipAllocationPolicy");
     const char *name = json_string(policy, text_printf("%sSecondaryRangeName", kind));
     const char *field = text_printf("%sIpv4Cidr", kind);
     const char *block_field = text_printf("%sBlock", field);
-    const char *block =
-        text_or(json_string(policy, block_field),
-                text_or(json_string(policy, field), text_or(json_string(cluster, field), usual)));
+    const char *block = text_or(json_string(policy, block_field),
+                                text_or(json_string(policy, field), text_or(json_string(cluster, field), usual)));
 
     if (name != NULL) {
         const cJSON *range = json_find(json_get(subnetwork, "secondaryIpRanges"), "rangeName", name);

@@ -9,8 +9,7 @@
 #include "google/gke/versions.h"
 
 /* The pool that an update names, or the cluster's only one. */
-static enum result load_desired_pool(struct call *call, const cJSON *cluster, const cJSON *update,
-                                     cJSON **pool)
+static enum result load_desired_pool(struct call *call, const cJSON *cluster, const cJSON *update, cJSON **pool)
 {
     const char *name = json_string(update, "desiredNodePoolId");
 

@@ -4,6 +4,7 @@
 #include "core/rules.h"
 #include "google/gke/effects.h"
 #include "google/gke/operations.h"
+#include "google/gke/plan.h"
 #include "google/gke/pools.h"
 #include "google/gke/records.h"
 #include "google/gke/versions.h"
@@ -35,8 +36,7 @@ static enum result take_pools(struct call *call, cJSON *cluster, cJSON **pools)
     json_remove(cluster, "nodePools");
     json_remove(cluster, "nodeConfig");
     if (json_count(*pools) > MOST_POOLS_IN_CREATE)
-        return reject(call, "request.too-large",
-                      text_printf("%d pools in one request", MOST_POOLS_IN_CREATE));
+        return reject(call, "request.too-large", text_printf("%d pools in one request", MOST_POOLS_IN_CREATE));
     return OK;
 }
 
@@ -47,8 +47,7 @@ static void fill_locations(cJSON *cluster)
 
     zones.count = (size_t)least((long long)zones.count, REGIONAL_ZONES);
     if (!json_has(cluster, "locations"))
-        json_set(cluster, "locations",
-                 zones.count > 0 ? json_new_strings(zones) : json_build("[%s]", location));
+        json_set(cluster, "locations", zones.count > 0 ? json_new_strings(zones) : json_build("[%s]", location));
 }
 
 static void add_identity(struct call *call, cJSON *cluster)
@@ -84,11 +83,12 @@ enum result gke_create_cluster(struct call *call)
     TRY(gke_connect_cluster(call, cluster));
     gke_save_cluster(call, cluster);
 
-    bool has_cpu_pool = gke_any_cpu_pool(call, pools);
+    bool has_cpu_pool = false;
+    JSON_EACH (pool, pools)
+        has_cpu_pool |= !gke_has_gpus(call, pool);
     JSON_EACH (pool, pools)
         TRY(gke_add_pool(call, cluster, pool, has_cpu_pool));
-    return gke_start_operation(call, cluster, "CREATE_CLUSTER",
-                               (struct operation){.kind = GKE_CREATE, .target = id});
+    return gke_start_operation(call, cluster, "CREATE_CLUSTER", (struct operation){.kind = GKE_CREATE, .target = id});
 }
 
 enum result gke_get_cluster(struct call *call)
@@ -120,6 +120,5 @@ enum result gke_delete_cluster(struct call *call)
     const char *id = gke_cluster_id(cluster);
     TRY(gke_check_idle(call, cluster, id));
     gke_mark_cluster(call, cluster, "STOPPING");
-    return gke_start_operation(call, cluster, "DELETE_CLUSTER",
-                               (struct operation){.kind = GKE_DELETE, .target = id});
+    return gke_start_operation(call, cluster, "DELETE_CLUSTER", (struct operation){.kind = GKE_DELETE, .target = id});
 }

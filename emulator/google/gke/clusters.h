@@ -26,7 +26,8 @@ struct gke_method {
 /* In cluster_network.c. Gives a new cluster its networks, address ranges and endpoints. */
 MUST_CHECK enum result gke_connect_cluster(struct call *call, cJSON *cluster);
 
-/* In cluster_defaults.c. Fills in defaults, and keeps settings that the API has in two places equal. `before`
- * is NULL if it is new.
+/*
+ * In cluster_defaults.c. Fills in defaults, and keeps settings that the API has in two places equal. `before` is NULL
+ * if it is new.
  */
 void gke_fill_cluster(cJSON *cluster, const cJSON *before);

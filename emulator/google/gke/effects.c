@@ -50,8 +50,7 @@ static void rest_pool(struct call *call, struct pool *view, const struct problem
     pool_save(call, view);
 }
 
-static struct problem *finish_new_pool(struct call *call, struct pool *view,
-                                       const struct operation *operation)
+static struct problem *finish_new_pool(struct call *call, struct pool *view, const struct operation *operation)
 {
     struct problem *failure = problem_from_json(json_get(view->details, "doomed"));
 

@@ -4,11 +4,11 @@
 #include "core/operations.h"
 
 /*
- * Starts an update of the cluster or, if `pool_id` is not NULL, of that pool. `change` holds the documents
- * as they will be, {cluster, pools}, each optional. They replace the stored ones if the operation ends well.
+ * Starts an update of the cluster or, if `pool_id` is not NULL, of that pool. `change` holds the documents as they will
+ * be, {cluster, pools}, each optional. They replace the stored ones if the operation ends well.
  */
-MUST_CHECK enum result gke_start_update(struct call *call, const cJSON *cluster, const char *pool_id,
-                                        const char *type, cJSON *change);
+MUST_CHECK enum result gke_start_update(struct call *call, const cJSON *cluster, const char *pool_id, const char *type,
+                                        cJSON *change);
 
 /* Leaves all as it was before the update. */
 void gke_abandon_update(struct call *call, struct operation *operation);

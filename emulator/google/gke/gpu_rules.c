@@ -59,8 +59,7 @@ static enum result check_attached(const struct plan *plan, const cJSON *gpu, con
     int most_vcpus = json_int(json_member(limits, count), "", 0);
 
     if (most_vcpus == 0)
-        return violate(plan->call, "gke.gpu.count", count, type_of(gpu),
-                       strings_join(json_keys(limits), ", "));
+        return violate(plan->call, "gke.gpu.count", count, type_of(gpu), strings_join(json_keys(limits), ", "));
     if (plan->machine->vcpus > most_vcpus) {
         return violate(plan->call, "gke.gpu.too-many-vcpus", text_int(most_vcpus), count, type_of(gpu),
                        plan->machine->name);
@@ -73,15 +72,14 @@ static enum result check_machine(const struct plan *plan, const cJSON *gpu)
     const struct machine *machine = plan->machine;
     const char *count = text_or(json_string(gpu, "acceleratorCount"), "0");
 
-    if (machine == NULL ||
-        (comes_with_machine(plan, gpu) && text_equal(count, text_int(machine->accelerator.count))))
+    if (machine == NULL || (comes_with_machine(plan, gpu) && text_equal(count, text_int(machine->accelerator.count))))
         return OK;
     if (!comes_with_machine(plan, gpu) && !json_is(row_of(gpu), "machine_family", machine->family))
         return violate(plan->call, "gke.gpu.wrong-family", type_of(gpu), machine->name);
     if (machine->accelerator.kind == NULL)
         return check_attached(plan, gpu, count);
-    return violate(plan->call, "gke.gpu.fixed-by-machine", machine->name,
-                   text_int(machine->accelerator.count), machine->accelerator.model);
+    return violate(plan->call, "gke.gpu.fixed-by-machine", machine->name, text_int(machine->accelerator.count),
+                   machine->accelerator.model);
 }
 
 static enum result check_partitions(const struct plan *plan, const cJSON *gpu)
@@ -93,8 +91,7 @@ static enum result check_partitions(const struct plan *plan, const cJSON *gpu)
         return OK;
     if (json_first(sizes) == NULL)
         return violate(plan->call, "gke.mig.unsupported-gpu", type_of(gpu));
-    return violate(plan->call, "gke.mig.unknown-size", size, type_of(gpu),
-                   strings_join(json_keys(sizes), ", "));
+    return violate(plan->call, "gke.mig.unknown-size", size, type_of(gpu), strings_join(json_keys(sizes), ", "));
 }
 
 static enum result check_sharing(const struct plan *plan, const cJSON *gpu)

@@ -46,15 +46,12 @@ void gke_add_managed_instances(struct call *call, const struct group *group, cJS
             continue;
 
         const char *name = gke_instance_name(group->view, each);
-        cJSON *item =
-            json_append(items, managed_instance(group, name, each->joined != 0 ? "NONE" : "CREATING"));
-        json_set_string(item, "id",
-                        gke_numeric_id(group->view, gke_instance_path(group->view, group->zone, name)));
+        cJSON *item = json_append(items, managed_instance(group, name, each->joined != 0 ? "NONE" : "CREATING"));
+        json_set_string(item, "id", gke_numeric_id(group->view, gke_instance_path(group->view, group->zone, name)));
         json_set_string(item, "instanceStatus", status_of(each));
     }
     JSON_EACH (name, gke_waiting(group->view, group->zone)) {
-        const struct problem *failure =
-            gke_instance_failure(call, group->view, group->zone, name->valuestring);
+        const struct problem *failure = gke_instance_failure(call, group->view, group->zone, name->valuestring);
         cJSON *item = json_append(items, managed_instance(group, name->valuestring, "CREATING"));
 
         if (failure != NULL) {
@@ -81,11 +78,10 @@ static const char *kube_env(const struct pool *view)
     if (json_int(view->details, "node.local_ssds", 0) > 0)
         buffer_printf(&variables, ";ephemeral_storage_local_ssd_count=%d",
                       json_int(view->details, "node.local_ssds", 0));
-    buffer_printf(
-        &variables,
-        ";arch=%s;os=%s;os_distribution=%s;evictionHard=memory.available=100Mi,nodefs.available=10%%,"
-        "nodefs.inodesFree=5%%,pid.available=10%%",
-        view->arch, view->os, gke_distribution(view));
+    buffer_printf(&variables,
+                  ";arch=%s;os=%s;os_distribution=%s;evictionHard=memory.available=100Mi,nodefs.available=10%%,"
+                  "nodefs.inodesFree=5%%,pid.available=10%%",
+                  view->arch, view->os, gke_distribution(view));
 
     /* A JSON string is also a YAML string, whatever a label holds. */
     return text_printf("AUTOSCALER_ENV_VARS: %s\nCLUSTER_NAME: %s\n",
@@ -151,18 +147,17 @@ void gke_add_instances(struct call *call, const struct group *group, cJSON *item
 
     json_set_string(common, "machineType", text_printf("%s/machineTypes/%s", zone, view->machine));
     JSON_EACH (gpu, json_get(common, "guestAccelerators"))
-        json_set_string(gpu, "acceleratorType",
-                        text_printf("%s/acceleratorTypes/%s", zone, view->accelerator.model));
+        json_set_string(gpu, "acceleratorType", text_printf("%s/acceleratorTypes/%s", zone, view->accelerator.model));
     for (const struct instance *each = instances.items; each < instances.items + instances.count; each++) {
         if (!text_equal(each->zone, group->zone))
             continue;
 
         const char *path = gke_instance_path(view, group->zone, gke_instance_name(view, each));
-        cJSON *item = json_append(
-            items, json_build("{kind: 'compute#instance', id: %s, name: %s, status: %s, zone: %s, "
-                              "creationTimestamp: %s, selfLink: %s}",
-                              gke_numeric_id(view, path), text_tail(path, '/'), status_of(each), zone,
-                              moment_format(each->launched, 3), compute_link(path)));
+        cJSON *item =
+            json_append(items, json_build("{kind: 'compute#instance', id: %s, name: %s, status: %s, zone: %s, "
+                                          "creationTimestamp: %s, selfLink: %s}",
+                                          gke_numeric_id(view, path), text_tail(path, '/'), status_of(each), zone,
+                                          moment_format(each->launched, 3), compute_link(path)));
         json_assign(item, common);
         json_set(item, "networkInterfaces.0.networkIP", json_get(gke_addresses(view, each), "0.address"));
     }

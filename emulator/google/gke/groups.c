@@ -45,13 +45,12 @@ static void add_manager_details(const struct group *group, cJSON *shown)
     int target = gke_target(group->view, group->zone);
     int running = running_count(group);
 
-    json_assign(shown,
-                json_build("{baseInstanceName: %s, instanceGroup: %s, instanceTemplate: %s, "
-                           "versions: [{instanceTemplate: %s}], targetSize: %d, targetSuspendedSize: 0, "
-                           "currentActions: {none: %d, creating: %d, deleting: 0}, "
-                           "status: {isStable: %i, versionTarget: {isReached: true}}}",
-                           gke_base_instance_name(group->view, group->zone), link_of(group, GROUPS), template,
-                           template, target, running, target - running, running == target));
+    json_assign(shown, json_build("{baseInstanceName: %s, instanceGroup: %s, instanceTemplate: %s, "
+                                  "versions: [{instanceTemplate: %s}], targetSize: %d, targetSuspendedSize: 0, "
+                                  "currentActions: {none: %d, creating: %d, deleting: 0}, "
+                                  "status: {isStable: %i, versionTarget: {isReached: true}}}",
+                                  gke_base_instance_name(group->view, group->zone), link_of(group, GROUPS), template,
+                                  template, target, running, target - running, running == target));
 }
 
 static void add_group_details(const struct group *group, cJSON *shown)
@@ -66,10 +65,10 @@ static cJSON *show(const struct collection *collection, const struct group *grou
 {
     const struct pool *view = group->view;
     const char *link = link_of(group, collection->name);
-    cJSON *shown = json_build(
-        "{kind: %s, id: %s, name: %s, creationTimestamp: %s, zone: %s, selfLink: %s}", collection->kind,
-        gke_numeric_id(view, link), text_tail(link, '/'), moment_format(view->created, 3),
-        compute_link(text_printf("projects/%s/zones/%s", view->tenant, group->zone)), link);
+    cJSON *shown =
+        json_build("{kind: %s, id: %s, name: %s, creationTimestamp: %s, zone: %s, selfLink: %s}", collection->kind,
+                   gke_numeric_id(view, link), text_tail(link, '/'), moment_format(view->created, 3),
+                   compute_link(text_printf("projects/%s/zones/%s", view->tenant, group->zone)), link);
 
     collection->add_details(group, shown);
     return shown;
@@ -84,15 +83,15 @@ static enum result list_groups(struct call *call)
     for (const struct group *group = gke_groups(call, zone); group != NULL; group = group->next)
         json_append(items, show(collection, group));
     if (zone == NULL)
-        return compute_reply_aggregated(call, text_printf("%sAggregatedList", collection->kind),
-                                        collection->name, items);
+        return compute_reply_aggregated(call, text_printf("%sAggregatedList", collection->kind), collection->name,
+                                        items);
     return compute_reply_list(call, text_printf("%sList", collection->kind), items);
 }
 
 static enum result reject_missing(struct call *call, const char *collection, const char *name)
 {
-    return compute_reject_missing(call, text_printf("projects/%s/zones/%s/%s/%s", call->tenant,
-                                                    call_parameter(call, "zone"), collection, name));
+    return compute_reject_missing(
+        call, text_printf("projects/%s/zones/%s/%s/%s", call->tenant, call_parameter(call, "zone"), collection, name));
 }
 
 static enum result load(struct call *call, struct group **group)
@@ -123,8 +122,7 @@ static enum result list_managed_instances(struct call *call)
 
     TRY(load(call, &group));
     gke_add_managed_instances(call, group, items);
-    return call_reply(call, 200,
-                      json_build("{managedInstances: %p}", json_first(items) != NULL ? items : NULL));
+    return call_reply(call, 200, json_build("{managedInstances: %p}", json_first(items) != NULL ? items : NULL));
 }
 
 static enum result list_group_instances(struct call *call)
@@ -141,8 +139,7 @@ static enum result list_group_instances(struct call *call)
                                           json_string(member, "instanceStatus")));
         }
     }
-    return call_reply(call, 200,
-                      json_build("{kind: 'compute#instanceGroupsListInstances', items: %p}", items));
+    return call_reply(call, 200, json_build("{kind: 'compute#instanceGroupsListInstances', items: %p}", items));
 }
 
 static cJSON *instances_in(struct call *call, const char *zone)
@@ -159,8 +156,7 @@ static enum result list_instances(struct call *call)
     const char *zone = call_parameter(call, "zone");
 
     if (zone == NULL)
-        return compute_reply_aggregated(call, "compute#instanceAggregatedList", "instances",
-                                        instances_in(call, NULL));
+        return compute_reply_aggregated(call, "compute#instanceAggregatedList", "instances", instances_in(call, NULL));
     return compute_reply_list(call, "compute#instanceList", instances_in(call, zone));
 }
 
@@ -177,12 +173,10 @@ static enum result change_size(struct call *call, const struct group *group, lon
 {
     struct pool *view = group->view;
     long long gang = json_long(view->details, "slice_size", size);
-    cJSON *before =
-        json_build("{pool: %s, targets: {%s: %d}}", view->id, group->zone, gke_target(view, group->zone));
+    cJSON *before = json_build("{pool: %s, targets: {%s: %d}}", view->id, group->zone, gke_target(view, group->zone));
 
     if (size < 0 || size > POOL_MAX_INSTANCES)
-        return reject(call, "gke.group.invalid-value", "size", text_int(size),
-                      "It must be from 0 to 100,000");
+        return reject(call, "gke.group.invalid-value", "size", text_int(size), "It must be from 0 to 100,000");
     if (size != 0 && size != gang)
         TRY(violate(call, "gke.group.gang-size", text_int(size), text_int(gang)));
     gke_set_target(view, group->zone, (int)size);
@@ -201,8 +195,7 @@ static enum result resize(struct call *call)
 
     TRY(load(call, &group));
     if (!text_to_int(call_query(call, "size"), &size))
-        return reject(call, "gke.group.invalid-value", "size", call_query(call, "size"),
-                      "It must be a whole number");
+        return reject(call, "gke.group.invalid-value", "size", call_query(call, "size"), "It must be a whole number");
     return change_size(call, group, size, "compute.instanceGroupManagers.resize");
 }
 
@@ -212,8 +205,7 @@ static enum result check_instance_list(struct call *call)
 
     if (cJSON_IsArray(list) && json_first(list) != NULL && json_count(list) <= MOST_INSTANCES_IN_REQUEST)
         return OK;
-    return reject(call, "gke.group.invalid-value", "resource.instances", "",
-                  "It must list 1 to 1,000 instances");
+    return reject(call, "gke.group.invalid-value", "resource.instances", "", "It must list 1 to 1,000 instances");
 }
 
 /* Maps each name to its struct instance, or for one that waits to a struct whose ordinal is -1. */
@@ -245,11 +237,9 @@ static enum result create_instances(struct call *call)
         const char *name = text_or(json_string(item, "name"), "");
 
         if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"))
-            return reject(call, "gke.group.invalid-value", "resource.instances.name", name,
-                          "It is not a valid name");
+            return reject(call, "gke.group.invalid-value", "resource.instances.name", name, "It is not a valid name");
         if (!map_add(&members, name))
-            return reject(call, "gke.group.instance-exists",
-                          gke_instance_path(group->view, group->zone, name));
+            return reject(call, "gke.group.instance-exists", gke_instance_path(group->view, group->zone, name));
         json_append(gke_waiting(group->view, group->zone), json_new_string(name));
         size++;
     }
@@ -291,20 +281,20 @@ static enum result delete_instances(struct call *call)
 
 const struct route gke_group_routes[] = {
     {"compute.instanceGroupManagers.list", "GET", ZONE MANAGERS, list_groups, READ, NULL, &managers},
-    {"compute.instanceGroupManagers.aggregatedList", "GET", COMPUTE_ROOT "/aggregated/" MANAGERS, list_groups,
-     READ, NULL, &managers},
+    {"compute.instanceGroupManagers.aggregatedList", "GET", COMPUTE_ROOT "/aggregated/" MANAGERS, list_groups, READ,
+     NULL, &managers},
     {"compute.instanceGroupManagers.get", "GET", MANAGER, get_group, READ, NULL, &managers},
     {"compute.instanceGroupManagers.listManagedInstances", "POST", MANAGER "/listManagedInstances",
      list_managed_instances, READ, NULL, &managers},
     {"compute.instanceGroupManagers.resize", "POST", MANAGER "/resize", resize, ROUTE_RULES, NULL, &managers},
-    {"compute.instanceGroupManagers.createInstances", "POST", MANAGER "/createInstances", create_instances,
-     ROUTE_RULES, NULL, &managers},
-    {"compute.instanceGroupManagers.deleteInstances", "POST", MANAGER "/deleteInstances", delete_instances,
-     ROUTE_RULES, NULL, &managers},
+    {"compute.instanceGroupManagers.createInstances", "POST", MANAGER "/createInstances", create_instances, ROUTE_RULES,
+     NULL, &managers},
+    {"compute.instanceGroupManagers.deleteInstances", "POST", MANAGER "/deleteInstances", delete_instances, ROUTE_RULES,
+     NULL, &managers},
     {"compute.instanceGroups.list", "GET", ZONE GROUPS, list_groups, READ, NULL, &groups},
     {"compute.instanceGroups.get", "GET", ZONE GROUPS "/{group}", get_group, READ, NULL, &groups},
-    {"compute.instanceGroups.listInstances", "POST", ZONE GROUPS "/{group}/listInstances",
-     list_group_instances, READ, NULL, &groups},
+    {"compute.instanceGroups.listInstances", "POST", ZONE GROUPS "/{group}/listInstances", list_group_instances, READ,
+     NULL, &groups},
     {"compute.instances.list", "GET", ZONE "instances", list_instances, READ},
     {"compute.instances.aggregatedList", "GET", COMPUTE_ROOT "/aggregated/instances", list_instances, READ},
     {"compute.instances.get", "GET", ZONE "instances/{instance}", get_instance, READ},

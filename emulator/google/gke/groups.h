@@ -19,7 +19,6 @@ struct group {
 /* The tenant's groups in a zone, or with NULL in all. */
 struct group *gke_groups(struct call *call, const char *zone);
 
-/* Add the group's members to the array `items`: as ManagedInstances, those that wait included; as Instances.
- */
+/* Add the group's members to the array `items`: as ManagedInstances, those that wait included; as Instances. */
 void gke_add_managed_instances(struct call *call, const struct group *group, cJSON *items);
 void gke_add_instances(struct call *call, const struct group *group, cJSON *items);

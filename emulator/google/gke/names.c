@@ -26,8 +26,8 @@ static const char *cut_beside(const char *name, const char *other)
 
 const char *gke_template_name(const struct pool *view, const char *zone)
 {
-    return text_printf("gke-%s-%s-%s", cut_beside(view->cluster, view->name),
-                       cut_beside(view->name, view->cluster), zone_hash(view, zone));
+    return text_printf("gke-%s-%s-%s", cut_beside(view->cluster, view->name), cut_beside(view->name, view->cluster),
+                       zone_hash(view, zone));
 }
 
 const char *gke_group_name(const struct pool *view, const char *zone)
@@ -37,14 +37,12 @@ const char *gke_group_name(const struct pool *view, const char *zone)
 
 const char *gke_group_path(const struct pool *view, const char *zone, const char *collection)
 {
-    return text_printf("projects/%s/zones/%s/%s/%s", view->tenant, zone, collection,
-                       gke_group_name(view, zone));
+    return text_printf("projects/%s/zones/%s/%s/%s", view->tenant, zone, collection, gke_group_name(view, zone));
 }
 
 const char *gke_template_path(const struct pool *view, const char *zone)
 {
-    return text_printf("projects/%s/global/instanceTemplates/%s", view->tenant,
-                       gke_template_name(view, zone));
+    return text_printf("projects/%s/global/instanceTemplates/%s", view->tenant, gke_template_name(view, zone));
 }
 
 const char *gke_base_instance_name(const struct pool *view, const char *zone)
@@ -61,8 +59,7 @@ const char *gke_instance_name(const struct pool *view, const struct instance *in
     if (instance->name != NULL)
         return instance->name;
 
-    long long number =
-        (long long)instance->ordinal * SUFFIX_STRIDE + random_below(random_of(view, ""), SUFFIX_COUNT);
+    long long number = (long long)instance->ordinal * SUFFIX_STRIDE + random_below(random_of(view, ""), SUFFIX_COUNT);
     for (int i = 0; i < SUFFIX_SIZE; i++, number /= 36)
         suffix[i] = RANDOM_BASE36[number % 36];
     return text_printf("%s-%s", gke_base_instance_name(view, instance->zone), suffix);

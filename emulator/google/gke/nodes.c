@@ -9,8 +9,6 @@
 #include "wire/fixture.h"
 
 #define GOOGLE_LABEL(name) "cloud.google.com/" name
-#define KI_PER_MI 1024LL
-#define KI_PER_GI (1024 * KI_PER_MI)
 
 enum {
     USUAL_MAX_PODS = 110,
@@ -52,8 +50,7 @@ static void add_gpu_labels(const struct pool *view, cJSON *labels)
     add_label(labels, GOOGLE_LABEL("gke-gpu-partition-size"), json_string(facts_of(view), "partition_size"));
     if (view->sharing == NULL)
         return;
-    add_label(labels, GOOGLE_LABEL("gke-gpu-sharing-strategy"),
-              text_replace(view->sharing, "time", "time-sharing"));
+    add_label(labels, GOOGLE_LABEL("gke-gpu-sharing-strategy"), text_replace(view->sharing, "time", "time-sharing"));
     add_label(labels, GOOGLE_LABEL("gke-max-shared-clients-per-gpu"), text_int(view->sharing_clients));
 }
 
@@ -86,8 +83,7 @@ void gke_add_pool_labels(const struct pool *view, cJSON *labels)
     add_label(labels, text_printf(GOOGLE_LABEL("gke-%s"), provisioning),
               true_if(!text_equal(provisioning, "standard")));
     add_label(labels, GOOGLE_LABEL("gke-queued"), true_if(json_bool(facts, "queued")));
-    add_label(labels, GOOGLE_LABEL("gke-ephemeral-storage-local-ssd"),
-              true_if(json_int(facts, "local_ssds", 0) > 0));
+    add_label(labels, GOOGLE_LABEL("gke-ephemeral-storage-local-ssd"), true_if(json_int(facts, "local_ssds", 0) > 0));
     add_label(labels, GOOGLE_LABEL("gke-placement-group"), view->placement != NULL ? view->name : NULL);
     add_label(labels, GOOGLE_LABEL("reservation-name"), view->reservation);
     if (text_equal(view->accelerator.kind, "gpu"))
@@ -106,8 +102,7 @@ static long long interpolate(const cJSON *points, double x)
 
     double x0 = json_number(low, "0", 0);
     double y0 = json_number(low, "1", 0);
-    return llround(y0 +
-                   (x - x0) * (json_number(low->next, "1", 0) - y0) / (json_number(low->next, "0", 0) - x0));
+    return llround(y0 + (x - x0) * (json_number(low->next, "1", 0) - y0) / (json_number(low->next, "0", 0) - x0));
 }
 
 static bool is_lean(const struct pool *view)
@@ -117,8 +112,7 @@ static bool is_lean(const struct pool *view)
 
 static int cpu_reserve_milli(const struct pool *view, int cpus)
 {
-    int reserve =
-        node_cpu_reserve_milli(cpus) + (view->max_pods > USUAL_MAX_PODS ? MANY_PODS_RESERVE_MILLI : 0);
+    int reserve = node_cpu_reserve_milli(cpus) + (view->max_pods > USUAL_MAX_PODS ? MANY_PODS_RESERVE_MILLI : 0);
 
     if (text_among(view->machine, "e2-micro|e2-small|e2-medium"))
         return SHARED_CORE_RESERVE_MILLI;
@@ -128,15 +122,13 @@ static int cpu_reserve_milli(const struct pool *view, int cpus)
 /* The steps are in thousands of MiB. The GiB steps of GKE's documentation do not give real nodes' figures. */
 static long long memory_reserve_mi(const struct pool *view)
 {
-    static const struct reserve_step steps[] = {
-        {4000, 0.25}, {8000, 0.2}, {16000, 0.1}, {128000, 0.06}, {0, 0.02}};
+    static const struct reserve_step steps[] = {{4000, 0.25}, {8000, 0.2}, {16000, 0.1}, {128000, 0.06}, {0, 0.02}};
     long long reserve = view->memory_mib <= 1000 ? 255 : (long long)node_reserve(view->memory_mib, steps);
 
     if (json_bool(facts_of(view), "image_streaming"))
         reserve += reserve * 4 / 100;
     if (is_lean(view))
-        reserve = least(reserve,
-                        15LL * view->max_pods + (text_equal(gke_distribution(view), "ubuntu") ? 700 : 500));
+        reserve = least(reserve, 15LL * view->max_pods + (text_equal(gke_distribution(view), "ubuntu") ? 700 : 500));
     return reserve;
 }
 
@@ -154,8 +146,7 @@ void gke_size_node(const struct pool *view, struct node *node)
     node->cpu_reserved_milli = cpu_reserve_milli(view, node->cpus);
     node->memory_ki = interpolate(fixture("gke/memory_ki_by_gib"), view->memory_mib / 1024.0);
     node->memory_reserved_ki = memory_reserve_mi(view) * KI_PER_MI;
-    node->storage_ki =
-        interpolate(fixture("gke/storage_ki_by_gb"), (double)(ssds > 0 ? ssds * LOCAL_SSD_GB : disk_gb));
+    node->storage_ki = interpolate(fixture("gke/storage_ki_by_gb"), (double)(ssds > 0 ? ssds * LOCAL_SSD_GB : disk_gb));
     node->storage_reserved_bytes = storage_reserve_gi * KI_PER_GI * 1024;
 }
 
@@ -178,9 +169,8 @@ const char *gke_taint_list(const struct pool *view)
     struct strings taints = {0};
 
     JSON_EACH (taint, view->taints) {
-        strings_add(&taints,
-                    text_printf("%s=%s:%s", json_string(taint, "key"),
-                                text_or(json_string(taint, "value"), ""), json_string(taint, "effect")));
+        strings_add(&taints, text_printf("%s=%s:%s", json_string(taint, "key"),
+                                         text_or(json_string(taint, "value"), ""), json_string(taint, "effect")));
     }
     return strings_join(taints, ",");
 }
@@ -200,9 +190,8 @@ cJSON *gke_addresses(const struct pool *view, const struct instance *instance)
     cJSON *addresses = json_new_array();
 
     cidr_parse(text_or(json_string(facts_of(view), "node_range"), ""), &range);
-    json_append(addresses,
-                json_build("{type: 'InternalIP', address: %s}",
-                           cidr_host(range, 3 + slot_of(view, instance, (long long)cidr_size(range) - 5))));
+    json_append(addresses, json_build("{type: 'InternalIP', address: %s}",
+                                      cidr_host(range, 3 + slot_of(view, instance, (long long)cidr_size(range) - 5))));
     if (!json_bool(facts_of(view), "private")) {
         json_append(addresses, json_build("{type: 'ExternalIP', address: %s}",
                                           cidr_host(documentation_range, 1 + slot_of(view, instance, 254))));
@@ -224,8 +213,8 @@ static const char *pod_cidr(const struct pool *view, const struct instance *inst
 
 static void add_topology_labels(const struct pool *view, const char *path, const char *zone, cJSON *labels)
 {
-    if (view->placement == NULL && !text_equal(view->accelerator.kind, "tpu") &&
-        !text_starts(view->machine, "a3-") && !text_starts(view->machine, "a4"))
+    if (view->placement == NULL && !text_equal(view->accelerator.kind, "tpu") && !text_starts(view->machine, "a3-") &&
+        !text_starts(view->machine, "a4"))
         return;
 
     struct random *place = random_from(gke_template_name(view, zone));
@@ -256,10 +245,8 @@ void gke_describe_node(UNUSED struct call *call, const struct pool *pool, const 
     add_topology_labels(pool, path, instance->zone, node->labels);
     node->addresses = gke_addresses(pool, instance);
     json_append(node->addresses, json_build("{type: 'Hostname', address: %s}", name));
-    json_append(node->conditions,
-                json_build("{type: 'NetworkUnavailable', status: 'False', reason: 'RouteCreated'}"));
+    json_append(node->conditions, json_build("{type: 'NetworkUnavailable', status: 'False', reason: 'RouteCreated'}"));
     json_assign(node->info, json_member(fixture("gke/node_systems"), gke_distribution(pool)));
     gke_size_node(pool, node);
-    node->plugin_built_in =
-        !json_is(json_member(pool->labels, "gke-no-default-nvidia-gpu-device-plugin"), "", "true");
+    node->plugin_built_in = !json_is(json_member(pool->labels, "gke-no-default-nvidia-gpu-device-plugin"), "", "true");
 }

@@ -13,8 +13,7 @@ enum result gke_check_idle(struct call *call, const cJSON *cluster, const char *
     const char *scope = gke_cluster_id(cluster);
 
     OPERATIONS_EACH (running, operations_running(call, scope)) {
-        if (text_equal(target, scope) || text_equal(running->target, scope) ||
-            text_equal(running->target, target))
+        if (text_equal(target, scope) || text_equal(running->target, scope) || text_equal(running->target, target))
             return reject(call, "gke.operation.conflict", running->id);
     }
     return OK;
@@ -25,8 +24,8 @@ cJSON *gke_condition(const struct problem *problem)
     const char *own_code = regex_matches(text_or(problem->code, ""), "^GCE_") ? problem->code : NULL;
 
     return json_build("{code: %s, canonicalCode: %s, message: %s}",
-                      text_or(json_string(problem->facts, "condition_code"), own_code),
-                      google_canonical_code(problem), problem->message);
+                      text_or(json_string(problem->facts, "condition_code"), own_code), google_canonical_code(problem),
+                      problem->message);
 }
 
 static const char *location_of(const struct operation *operation)
@@ -40,13 +39,13 @@ static cJSON *show(struct call *call, const struct operation *operation)
     const char *location = location_of(operation);
     const struct problem *failure = operation->failure;
     bool running = operation->state == OPERATION_RUNNING;
-    cJSON *shown = json_build(
-        "{name: %s, zone: %s, location: %s, operationType: %s, status: %s, selfLink: %s, targetLink: %s, "
-        "startTime: %s}",
-        operation->id, location, location, json_string(operation->data, "type"),
-        running ? text_or(operation->shown_status, "RUNNING") : "DONE",
-        gke_link(call, project, text_printf("%s/operations/%s", gke_location_path(location), operation->id)),
-        gke_link(call, project, gke_resource_path(operation->target)), moment_format(operation->started, 9));
+    cJSON *shown =
+        json_build("{name: %s, zone: %s, location: %s, operationType: %s, status: %s, selfLink: %s, targetLink: %s, "
+                   "startTime: %s}",
+                   operation->id, location, location, json_string(operation->data, "type"),
+                   running ? text_or(operation->shown_status, "RUNNING") : "DONE",
+                   gke_link(call, project, text_printf("%s/operations/%s", gke_location_path(location), operation->id)),
+                   gke_link(call, project, gke_resource_path(operation->target)), moment_format(operation->started, 9));
 
     if (!running)
         json_set_string(shown, "endTime", moment_format(operation->ended, 9));
@@ -59,8 +58,7 @@ static cJSON *show(struct call *call, const struct operation *operation)
     return shown;
 }
 
-enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type,
-                                struct operation plan)
+enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type, struct operation plan)
 {
     const cJSON *durations = fixture("gke/durations");
 

@@ -12,8 +12,7 @@
 MUST_CHECK enum result gke_check_idle(struct call *call, const cJSON *cluster, const char *target);
 
 /* Starts an operation of the API's `type` on plan.target, and answers with it. */
-enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type,
-                                struct operation plan);
+enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type, struct operation plan);
 
 /* A StatusCondition. */
 NEVER_NULL cJSON *gke_condition(const struct problem *problem);

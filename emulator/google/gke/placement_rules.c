@@ -32,8 +32,7 @@ static enum result check_topology(const struct plan *plan)
         warn(plan->call, "gke.tpu.unknown-topologies", machine->name);
         return OK;
     }
-    if (needs_policy && may_have_workload_policy(plan) &&
-        json_is(machine->facts, "single_host_topology", topology))
+    if (needs_policy && may_have_workload_policy(plan) && json_is(machine->facts, "single_host_topology", topology))
         return OK;
     if (chips > 0 && chips <= machine->accelerator.count)
         return violate(plan->call, "gke.tpu.single-host-topology");

@@ -33,8 +33,7 @@ bool gke_has_gpus(const struct call *call, const cJSON *pool)
 {
     const struct machine *machine = machine_of(call, pool);
 
-    return json_has(pool, "config.accelerators") ||
-           (machine != NULL && text_equal(machine->accelerator.kind, "gpu"));
+    return json_has(pool, "config.accelerators") || (machine != NULL && text_equal(machine->accelerator.kind, "gpu"));
 }
 
 bool gke_has_tpus(const struct plan *plan)
@@ -63,16 +62,14 @@ const char *gke_topology(const struct plan *plan)
 
 int gke_slice_size(const struct plan *plan)
 {
-    long long hosts =
-        gke_has_tpus(plan) ? topology_hosts(gke_topology(plan), plan->machine->accelerator.count) : 0;
+    long long hosts = gke_has_tpus(plan) ? topology_hosts(gke_topology(plan), plan->machine->accelerator.count) : 0;
 
     return hosts > 1 ? (int)least(hosts, POOL_MAX_INSTANCES) : 0;
 }
 
 const char *gke_node_range(struct call *call, const cJSON *cluster)
 {
-    const cJSON *subnetwork =
-        compute_find(call, text_or(json_string(cluster, "networkConfig.subnetwork"), ""));
+    const cJSON *subnetwork = compute_find(call, text_or(json_string(cluster, "networkConfig.subnetwork"), ""));
 
     return text_or(json_string(subnetwork, "ipCidrRange"), "10.128.0.0/20");
 }

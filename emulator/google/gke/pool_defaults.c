@@ -6,8 +6,7 @@
 #include "google/offers.h"
 #include "wire/fixture.h"
 
-/* The disk can be described in two places, which answers keep equal. The one that the request changed wins.
- */
+/* The disk can be described in two places, which answers keep equal. The one that the request changed wins. */
 static void fill_boot_disk(const struct plan *plan)
 {
     cJSON *config = json_get(plan->pool, "config");
@@ -77,8 +76,7 @@ static void add_taint(const struct plan *plan, const char *key, const char *valu
 {
     const cJSON *taint = json_build("{key: %s, value: %s, effect: 'NO_SCHEDULE'}", key, value);
 
-    if ((plan->before != NULL ? has_taint(plan->before, taint) : on_new_pool) &&
-        !has_taint(plan->pool, taint))
+    if ((plan->before != NULL ? has_taint(plan->before, taint) : on_new_pool) && !has_taint(plan->pool, taint))
         json_append(json_array_at(plan->pool, "config.taints"), taint);
 }
 
@@ -89,14 +87,12 @@ static void add_gpu_settings(const struct plan *plan)
     if (!json_has(config, "accelerators")) {
         const struct accelerator *own = &plan->machine->accelerator;
 
-        json_set(
-            config, "accelerators",
-            json_build("[{acceleratorCount: %s, acceleratorType: %s}]", text_int(own->count), own->model));
+        json_set(config, "accelerators",
+                 json_build("[{acceleratorCount: %s, acceleratorType: %s}]", text_int(own->count), own->model));
     }
     JSON_EACH (gpu, json_get(config, "accelerators"))
         gke_fill_string(gpu, "gpuDriverInstallationConfig.gpuDriverVersion", "DEFAULT");
-    json_set(config, "resourceLabels.goog-gke-accelerator-type",
-             json_get(config, "accelerators.0.acceleratorType"));
+    json_set(config, "resourceLabels.goog-gke-accelerator-type", json_get(config, "accelerators.0.acceleratorType"));
     add_taint(plan, "nvidia.com/gpu", "present", plan->beside_cpu_pool);
 }
 
@@ -105,8 +101,7 @@ static void add_tpu_settings(const struct plan *plan)
     cJSON *labels = json_object_at(plan->pool, "config.resourceLabels");
 
     json_set_string(labels, "goog-gke-accelerator-type", plan->machine->accelerator.model);
-    json_set_string(labels, "goog-gke-tpu-node-pool-type",
-                    gke_slice_size(plan) > 0 ? "multi-host" : "single-host");
+    json_set_string(labels, "goog-gke-tpu-node-pool-type", gke_slice_size(plan) > 0 ? "multi-host" : "single-host");
     add_taint(plan, "google.com/tpu", "present", true);
     if (json_bool(plan->machine->facts, "needs_workload_policy") && json_has(plan->policy, "workloadPolicy"))
         json_remove(plan->pool, "placementPolicy.type");

@@ -66,8 +66,7 @@ static enum result check_management(const struct plan *plan)
 {
     const char *channel = json_string(plan->cluster, "releaseChannel.channel");
 
-    if (channel != NULL && gke_changes(plan, "management") &&
-        !json_bool(plan->pool, "management.autoUpgrade"))
+    if (channel != NULL && gke_changes(plan, "management") && !json_bool(plan->pool, "management.autoUpgrade"))
         return violate(plan->call, "gke.management.auto-upgrade", channel);
     return OK;
 }
@@ -76,8 +75,7 @@ static enum result check_provisioning(const struct plan *plan)
 {
     struct call *call = plan->call;
     bool queued = json_bool(plan->pool, "queuedProvisioning.enabled");
-    bool unreserved =
-        json_is(plan->pool, "config.reservationAffinity.consumeReservationType", "NO_RESERVATION");
+    bool unreserved = json_is(plan->pool, "config.reservationAffinity.consumeReservationType", "NO_RESERVATION");
 
     if (queued && !unreserved)
         TRY(violate(call, "gke.queued.reservation"));

@@ -29,8 +29,7 @@ enum result gke_judge_change(struct call *call, const cJSON *cluster, cJSON *poo
 static enum result start(struct call *call, const cJSON *cluster, cJSON *pool, const char *type)
 {
     TRY(gke_judge_change(call, cluster, pool));
-    return gke_start_update(call, cluster, gke_pool_id(cluster, pool), type,
-                            json_build("{pools: [%p]}", pool));
+    return gke_start_update(call, cluster, gke_pool_id(cluster, pool), type, json_build("{pools: [%p]}", pool));
 }
 
 /* The GPUs that came with the old machine type go with it, unless the request names GPUs too. */

@@ -11,10 +11,14 @@
 #include "google/gke/view.h"
 #include "wire/fixture.h"
 
-bool gke_any_cpu_pool(const struct call *call, const cJSON *pools)
+/* Most clusters start with one, so the others are seldom parsed. */
+static bool has_cpu_pool(struct call *call, const cJSON *cluster)
 {
-    JSON_EACH (pool, pools) {
-        if (!gke_has_gpus(call, pool))
+    struct records pools =
+        store_list(call->emulator->store, call->tenant, GKE_POOL_KIND, text_printf("%s/", gke_cluster_id(cluster)));
+
+    for (size_t i = 0; i < pools.count; i++) {
+        if (!gke_has_gpus(call, json_parse_own(pools.items[i].text)))
             return true;
     }
     return false;
@@ -80,7 +84,7 @@ enum result gke_create_pool(struct call *call)
     TRY(gke_check_idle(call, cluster, gke_pool_id(cluster, pool)));
     if (json_bool(cluster, "autopilot.enabled"))
         TRY(violate(call, "gke.autopilot.node-pool"));
-    TRY(gke_add_pool(call, cluster, pool, gke_any_cpu_pool(call, gke_list_pools(call, cluster))));
+    TRY(gke_add_pool(call, cluster, pool, has_cpu_pool(call, cluster)));
     return gke_start_operation(call, cluster, "CREATE_NODE_POOL",
                                (struct operation){.kind = GKE_CREATE, .target = gke_pool_id(cluster, pool)});
 }
@@ -117,8 +121,7 @@ enum result gke_delete_pool(struct call *call)
     const char *id = gke_pool_id(cluster, pool);
     TRY(gke_check_idle(call, cluster, id));
     gke_mark_pool(call, id, "deleting");
-    return gke_start_operation(call, cluster, "DELETE_NODE_POOL",
-                               (struct operation){.kind = GKE_DELETE, .target = id});
+    return gke_start_operation(call, cluster, "DELETE_NODE_POOL", (struct operation){.kind = GKE_DELETE, .target = id});
 }
 
 enum result gke_set_pool_size(struct call *call)

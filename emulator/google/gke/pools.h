@@ -15,12 +15,9 @@ enum result gke_set_pool_autoscaling(struct call *call);
 enum result gke_set_pool_management(struct call *call);
 enum result gke_roll_back_pool(struct call *call);
 
-/* Whether one of the pools has no GPUs, which decides whether a new GPU pool is tainted. */
-bool gke_any_cpu_pool(const struct call *call, const cJSON *pools);
-
-/* Judges a new pool, stores it and launches its nodes. The caller starts the operation. */
-MUST_CHECK enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool,
-                                    bool beside_cpu_pool);
+/* Judges a new pool, stores it and launches its nodes. The caller starts the operation. A GPU pool is tainted only
+ * `beside_cpu_pool`. */
+MUST_CHECK enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, bool beside_cpu_pool);
 
 /* Judges `pool`, a changed copy of a stored pool, and fills in what follows from the change. */
 MUST_CHECK enum result gke_judge_change(struct call *call, const cJSON *cluster, cJSON *pool);

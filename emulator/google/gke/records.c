@@ -40,16 +40,15 @@ const char *gke_location_path(const char *location)
 const char *gke_resource_path(const char *id)
 {
     struct strings parts = strings_split(id, '/');
-    const char *cluster =
-        text_printf("%s/clusters/%s", gke_location_path(strings_at(parts, 0)), strings_at(parts, 1));
+    const char *cluster = text_printf("%s/clusters/%s", gke_location_path(strings_at(parts, 0)), strings_at(parts, 1));
 
     return parts.count > 2 ? text_printf("%s/nodePools/%s", cluster, parts.items[2]) : cluster;
 }
 
 const char *gke_link(const struct call *call, const char *project, const char *path)
 {
-    return text_printf("https://container.googleapis.com/%s/projects/%s/%s", call_parameter(call, "version"),
-                       project, path);
+    return text_printf("https://container.googleapis.com/%s/projects/%s/%s", call_parameter(call, "version"), project,
+                       path);
 }
 
 enum result gke_load_cluster(struct call *call, cJSON **cluster)
@@ -94,12 +93,11 @@ void gke_save_pool(struct call *call, const struct pool *view, cJSON *pool)
     struct strings held = {0};
 
     if (view->policy != NULL)
-        strings_add(&held, compute_path(call, text_printf("regions/%s", view->region), "resourcePolicies",
-                                        view->policy));
+        strings_add(&held,
+                    compute_path(call, text_printf("regions/%s", view->region), "resourcePolicies", view->policy));
     STRINGS_EACH (zone, view->zones) {
         if (view->reservation != NULL)
-            strings_add(&held,
-                        compute_path(call, text_printf("zones/%s", zone), "reservations", view->reservation));
+            strings_add(&held, compute_path(call, text_printf("zones/%s", zone), "reservations", view->reservation));
     }
     compute_hold(call, view->id, held);
     json_set_string(pool, "etag", random_uuid(call_random(call)));
@@ -146,10 +144,8 @@ cJSON *gke_show_cluster(struct call *call, cJSON *cluster)
         JSON_EACH (url, json_get(show_pool(call, view, pool), "instanceGroupUrls"))
             json_append(json_array_at(cluster, "instanceGroupUrls"), url);
     }
-    json_set_string(cluster, "selfLink",
-                    gke_link(call, call->tenant, gke_resource_path(gke_cluster_id(cluster))));
-    json_set_string(cluster, "masterAuth.clusterCaCertificate",
-                    base64_encode(text_or(call->emulator->ca_pem, "")));
+    json_set_string(cluster, "selfLink", gke_link(call, call->tenant, gke_resource_path(gke_cluster_id(cluster))));
+    json_set_string(cluster, "masterAuth.clusterCaCertificate", base64_encode(text_or(call->emulator->ca_pem, "")));
     json_set_string(cluster, "currentNodeVersion",
                     text_or(json_string(first, "version"), json_string(cluster, "currentMasterVersion")));
     json_set(cluster, "nodeConfig", json_get(first, "config"));

@@ -1,8 +1,8 @@
 /*
  * How clusters and pools are stored and shown.
  *
- * Both are documents in the API's shape, without what can be derived. A pool's size and status live only in
- * its neutral view, which the code here calls `view`.
+ * Both are documents in the API's shape, without what can be derived. A pool's size and status live only in its neutral
+ * view, which the code here calls `view`.
  */
 #pragma once
 

@@ -34,18 +34,18 @@ static const struct gke_method set_locations = {"SetLocationsRequest", "UPDATE_C
                                                 "desiredLocations"};
 static const struct gke_method set_logging = {"SetLoggingServiceRequest", "UPDATE_CLUSTER", "loggingService",
                                               "desiredLoggingService"};
-static const struct gke_method set_monitoring = {"SetMonitoringServiceRequest", "UPDATE_CLUSTER",
-                                                 "monitoringService", "desiredMonitoringService"};
+static const struct gke_method set_monitoring = {"SetMonitoringServiceRequest", "UPDATE_CLUSTER", "monitoringService",
+                                                 "desiredMonitoringService"};
 static const struct gke_method set_master = {"UpdateMasterRequest", "UPGRADE_MASTER", "masterVersion",
                                              "desiredMasterVersion"};
 static const struct gke_method set_labels = {"SetLabelsRequest", "SET_LABELS", "resourceLabels",
                                              .path = "resourceLabels"};
 static const struct gke_method set_abac = {"SetLegacyAbacRequest", "UPDATE_CLUSTER", "enabled",
                                            .path = "legacyAbac.enabled"};
-static const struct gke_method set_maintenance = {"SetMaintenancePolicyRequest", "UPDATE_CLUSTER",
-                                                  "maintenancePolicy", .path = "maintenancePolicy"};
-static const struct gke_method set_network_policy = {"SetNetworkPolicyRequest", "SET_NETWORK_POLICY",
-                                                     "networkPolicy", .path = "networkPolicy"};
+static const struct gke_method set_maintenance = {"SetMaintenancePolicyRequest", "UPDATE_CLUSTER", "maintenancePolicy",
+                                                  .path = "maintenancePolicy"};
+static const struct gke_method set_network_policy = {"SetNetworkPolicyRequest", "SET_NETWORK_POLICY", "networkPolicy",
+                                                     .path = "networkPolicy"};
 static const struct gke_method set_master_auth = {"SetMasterAuthRequest", "SET_MASTER_AUTH",
                                                   "update.clientCertificateConfig",
                                                   .path = "masterAuth.clientCertificateConfig"};
@@ -56,8 +56,7 @@ static const struct route cluster_routes[] = {
     {"CreateCluster", "POST", LOCATION "/clusters", gke_create_cluster, ROUTE_RULES, "cluster.create",
      BODY("CreateCluster")},
     {"GetCluster", "GET", CLUSTER, gke_get_cluster, ROUTE_RULES, "cluster.get"},
-    {"UpdateCluster", "PUT", CLUSTER, gke_update_cluster, ROUTE_RULES, "cluster.update",
-     BODY("UpdateCluster")},
+    {"UpdateCluster", "PUT", CLUSTER, gke_update_cluster, ROUTE_RULES, "cluster.update", BODY("UpdateCluster")},
     {"DeleteCluster", "DELETE", CLUSTER, gke_delete_cluster, ROUTE_RULES, "cluster.delete"},
     SETTER("SetAddonsConfig", CLUSTER ":setAddons", set_addons),
     SETTER("SetAddonsConfig", LEGACY_CLUSTER "/addons", set_addons),
@@ -104,10 +103,9 @@ static const struct route pool_routes[] = {
 
 static const struct route operation_routes[] = {
     {"ListOperations", "GET", LOCATION "/operations", gke_list_operations, ROUTE_RULES},
-    {"GetOperation", "GET", LOCATION "/operations/{operation}", gke_get_operation, ROUTE_RULES,
-     "operation.get"},
-    {"CancelOperation", "POST", LOCATION "/operations/{operation}:cancel", gke_cancel_operation, ROUTE_RULES,
-     NULL, BODY("CancelOperation")},
+    {"GetOperation", "GET", LOCATION "/operations/{operation}", gke_get_operation, ROUTE_RULES, "operation.get"},
+    {"CancelOperation", "POST", LOCATION "/operations/{operation}:cancel", gke_cancel_operation, ROUTE_RULES, NULL,
+     BODY("CancelOperation")},
     {0},
 };
 
@@ -150,9 +148,8 @@ static enum result decode(struct call *call)
     if (report.wrong_type.path != NULL)
         return reject(call, "request.wrong-type", report.wrong_type.path, report.wrong_type.expected);
     if (report.unknown_enum.path != NULL) {
-        TRY(violate(call, "gke.request.unknown-enum", report.unknown_enum.path,
-                    call_parameter(call, "version"), report.unknown_enum.expected,
-                    report.unknown_enum.value));
+        TRY(violate(call, "gke.request.unknown-enum", report.unknown_enum.path, call_parameter(call, "version"),
+                    report.unknown_enum.expected, report.unknown_enum.value));
     }
     if (report.unknown_field.path != NULL)
         warn(call, "gke.request.unknown-field", report.unknown_field.path);

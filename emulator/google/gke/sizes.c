@@ -46,8 +46,7 @@ enum result gke_check_capacity(struct call *call, const struct pool *view)
         double available = lack->limit > lack->used ? lack->limit - lack->used : 0;
 
         TRY(violate(call, "gke.quota.exceeded", lack->name, decimal(lack->requested),
-                    decimal(lack->requested - available), decimal(lack->limit), decimal(available),
-                    call->tenant));
+                    decimal(lack->requested - available), decimal(lack->limit), decimal(available), call->tenant));
     }
     lack = capacity_check(call, view, LIMIT_RESERVATION);
     if (lack == NULL)
@@ -68,8 +67,7 @@ static unsigned limits_in_force(const struct call *call, const struct pool *view
 {
     return (rule_applies(call, "gke.quota.exceeded") ? LIMIT_QUOTA : 0U) |
            (rule_applies(call, "gke.reservation.too-small") ? LIMIT_RESERVATION : 0U) |
-           (rule_applies(call, is_tpu(view) ? "gke.stock.tpu-waits" : "gke.stock.exhausted") ? LIMIT_STOCK
-                                                                                             : 0U);
+           (rule_applies(call, is_tpu(view) ? "gke.stock.tpu-waits" : "gke.stock.exhausted") ? LIMIT_STOCK : 0U);
 }
 
 /* Makes the list of waiting names as long as the number of missing instances. */
@@ -103,8 +101,7 @@ static const struct shortage *grow(struct call *call, struct pool *view, const c
     STRINGS_EACH (each, view->zones)
         instances_add(call, &trial, each, instances_count(view, each), NULL);
 
-    const struct shortage *shortage =
-        pool_grow(call, &trial, zone, missing, NULL, limits_in_force(call, view));
+    const struct shortage *shortage = pool_grow(call, &trial, zone, missing, NULL, limits_in_force(call, view));
     int granted = instances_count(&trial, zone) - instances_count(view, zone);
 
     /* A multi-host slice comes whole or not at all. */
@@ -132,8 +129,7 @@ void gke_launch(struct call *call, struct pool *view)
 
         if (lack != NULL) {
             json_add(shortages, zone,
-                     json_build("{quota: %s, limit: %f}", lack->kind == LIMIT_QUOTA ? lack->name : NULL,
-                                lack->limit));
+                     json_build("{quota: %s, limit: %f}", lack->kind == LIMIT_QUOTA ? lack->name : NULL, lack->limit));
         }
         name_the_missing(view, zone);
     }
@@ -147,8 +143,7 @@ static struct problem *shown_failure(struct call *call, struct strings arguments
     return rule_failure(call, arguments);
 }
 
-struct problem *gke_instance_failure(struct call *call, const struct pool *view, const char *zone,
-                                     const char *name)
+struct problem *gke_instance_failure(struct call *call, const struct pool *view, const char *zone, const char *name)
 {
     const cJSON *shortage = json_member(json_get(view->details, "shortages"), zone);
 
@@ -171,8 +166,7 @@ struct problem *gke_shortage_failure(struct call *call, struct pool *view, long 
     int running = instances_count(view, zone);
     int missing = gke_target(view, zone) - running;
     if (is_tpu(view))
-        return late_failure(call, "gke.stock.tpu-waits",
-                            text_printf("%d node%s", missing, missing > 1 ? "s" : ""));
+        return late_failure(call, "gke.stock.tpu-waits", text_printf("%d node%s", missing, missing > 1 ? "s" : ""));
     return late_failure(call, "gke.stock.exhausted",
                         text_printf("%lldm%llds", duration / MINUTE, duration % MINUTE / SECOND),
                         text_int(running + missing), text_int(running), text_int(missing),

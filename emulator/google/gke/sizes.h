@@ -1,6 +1,6 @@
 /*
- * A pool's size and health. As in its instance groups, each zone has a target. Instances that quota or stock
- * hold back wait under their names. These functions change only the view; pool_save() stores it.
+ * A pool's size and health. As in its instance groups, each zone has a target. Instances that quota or stock hold back
+ * wait under their names. These functions change only the view; pool_save() stores it.
  */
 #pragma once
 
@@ -22,8 +22,7 @@ void gke_launch(struct call *call, struct pool *view);
 
 /* What held the last launch back in a zone, as an operation's failure or as an instance's error; or NULL. */
 struct problem *gke_shortage_failure(struct call *call, struct pool *view, long long duration);
-struct problem *gke_instance_failure(struct call *call, const struct pool *view, const char *zone,
-                                     const char *name);
+struct problem *gke_instance_failure(struct call *call, const struct pool *view, const char *zone, const char *name);
 
 /* The pool shows `state` until a later gke_rest() finds that it has all its nodes. */
 void gke_set_trouble(struct pool *view, const char *state, const struct problem *problem);

@@ -25,8 +25,7 @@ static struct strings offered(const char *channel)
 {
     const cJSON *row = channel_row(channel);
 
-    return row != NULL ? json_strings(row, "validVersions")
-                       : json_strings(server_config(), "validMasterVersions");
+    return row != NULL ? json_strings(row, "validVersions") : json_strings(server_config(), "validMasterVersions");
 }
 
 static int newest_minor(const char *channel)

@@ -59,21 +59,18 @@ static void derive_gpus(const cJSON *gpu, struct pool *view)
 
     if (gpu != NULL) {
         if (view->accelerator.kind == NULL)
-            view->usd_per_hour +=
-                json_int(gpu, "acceleratorCount", 0) * json_number(row, "usd_per_gpu_hour", NAN);
-        view->accelerator = (struct accelerator){"gpu", "nvidia", type,
-                                                 text_or(json_string(row, "mig"), view->accelerator.mig),
-                                                 (int)most(json_int(gpu, "acceleratorCount", 0), 0)};
+            view->usd_per_hour += json_int(gpu, "acceleratorCount", 0) * json_number(row, "usd_per_gpu_hour", NAN);
+        view->accelerator =
+            (struct accelerator){"gpu", "nvidia", type, text_or(json_string(row, "mig"), view->accelerator.mig),
+                                 (int)most(json_int(gpu, "acceleratorCount", 0), 0)};
     }
 
-    const char *driver =
-        translate("drivers", json_string(gpu, "gpuDriverInstallationConfig.gpuDriverVersion"));
+    const char *driver = translate("drivers", json_string(gpu, "gpuDriverInstallationConfig.gpuDriverVersion"));
     view->driver = view->accelerator.kind != NULL ? text_or(driver, "default") : NULL;
     view->mig_profile = text_replace(size, "gb.", "gb+");
     view->mig_instances = json_int(json_member(json_get(row, "mig_partition_sizes"), size), "", 0);
     view->sharing = translate("sharing", json_string(gpu, "gpuSharingConfig.gpuSharingStrategy"));
-    view->sharing_clients =
-        view->sharing != NULL ? json_int(gpu, "gpuSharingConfig.maxSharedClientsPerGpu", 0) : 0;
+    view->sharing_clients = view->sharing != NULL ? json_int(gpu, "gpuSharingConfig.maxSharedClientsPerGpu", 0) : 0;
 }
 
 static void derive_placement(const struct plan *plan, struct pool *view)
@@ -81,8 +78,7 @@ static void derive_placement(const struct plan *plan, struct pool *view)
     const cJSON *placement = json_get(plan->pool, "placementPolicy");
     int slice_size = gke_slice_size(plan);
 
-    view->topology =
-        text_or(gke_topology(plan), json_string(plan->policy, "groupPlacementPolicy.gpuTopology"));
+    view->topology = text_or(gke_topology(plan), json_string(plan->policy, "groupPlacementPolicy.gpuTopology"));
     view->placement = json_is(placement, "type", "COMPACT") ? "compact" : NULL;
     view->policy = text_tail(json_string(placement, "policyName"), '/');
     json_set(view->details, "slice_size", slice_size > 0 ? cJSON_CreateNumber(slice_size) : NULL);
@@ -97,8 +93,7 @@ static void derive_capacity(const cJSON *pool, struct pool *view)
 
     view->reservation = NULL;
     if (named != NULL && json_is(affinity, "consumeReservationType", "SPECIFIC_RESERVATION"))
-        view->reservation =
-            text_or(regex_capture(named, "(?:^|/)reservations/([^/]+)"), text_head(named, '/'));
+        view->reservation = text_or(regex_capture(named, "(?:^|/)reservations/([^/]+)"), text_head(named, '/'));
     view->capacity_type = view->reservation != NULL ? "reserved" : translate("capacity_types", provisioning);
     view->quota = json_new_object();
     if (!text_equal(view->accelerator.kind, "tpu"))
@@ -106,9 +101,8 @@ static void derive_capacity(const cJSON *pool, struct pool *view)
     if (text_equal(view->accelerator.kind, "gpu")) {
         const char *name = translate("gpu_quotas", gke_plain_gpu_type(view->accelerator.model));
 
-        pool_use_quota(
-            view, text_printf("%s%s", standard ? "" : "PREEMPTIBLE_", text_or(name, "GPUS_PER_GPU_FAMILY")),
-            view->accelerator.count, true);
+        pool_use_quota(view, text_printf("%s%s", standard ? "" : "PREEMPTIBLE_", text_or(name, "GPUS_PER_GPU_FAMILY")),
+                       view->accelerator.count, true);
     }
 }
 
@@ -117,10 +111,9 @@ static cJSON *kubernetes_taints(const cJSON *config)
     cJSON *taints = json_new_array();
 
     JSON_EACH (taint, json_get(config, "taints")) {
-        json_append(taints,
-                    json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
-                               json_string(taint, "value"),
-                               text_or(translate("effects", json_string(taint, "effect")), "NoSchedule")));
+        json_append(taints, json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
+                                       json_string(taint, "value"),
+                                       text_or(translate("effects", json_string(taint, "effect")), "NoSchedule")));
     }
     return taints;
 }
@@ -140,13 +133,11 @@ static cJSON *node_facts(const struct plan *plan)
         json_string(config, "accelerators.0.gpuPartitionSize"),
         json_int(config, "advancedMachineFeatures.threadsPerCore", 0),
         json_int(config, "ephemeralStorageLocalSsdConfig.localSsdCount", 0), json_bool(streaming, "enabled"),
-        json_bool(plan->pool, "queuedProvisioning.enabled"),
-        json_bool(plan->pool, "networkConfig.enablePrivateNodes"),
+        json_bool(plan->pool, "queuedProvisioning.enabled"), json_bool(plan->pool, "networkConfig.enablePrivateNodes"),
         text_or(json_string(config, "loggingConfig.variantConfig.variant"), "DEFAULT"),
         json_string(plan->cluster, "ipAllocationPolicy.stackType"),
-        json_string(plan->pool, "networkConfig.podIpv4CidrBlock"),
-        json_int(plan->pool, "podIpv4CidrSize", 24), gke_node_range(plan->call, plan->cluster),
-        json_string(plan->pool, "version"),
+        json_string(plan->pool, "networkConfig.podIpv4CidrBlock"), json_int(plan->pool, "podIpv4CidrSize", 24),
+        gke_node_range(plan->call, plan->cluster), json_string(plan->pool, "version"),
         json_string(google_machine_fact(plan->machine, "single_host_topology"), ""));
 }
 
@@ -176,7 +167,6 @@ void gke_derive_view(struct call *call, const cJSON *cluster, const cJSON *pool,
     derive_placement(plan, view);
     derive_capacity(pool, view);
 
-    json_set_string(facts, "first_version",
-                    text_or(json_string(view->details, "node.first_version"), view->version));
+    json_set_string(facts, "first_version", text_or(json_string(view->details, "node.first_version"), view->version));
     json_set(view->details, "node", facts);
 }

@@ -3,8 +3,7 @@
 
 #include "core/pool.h"
 
-/* Fills in all but the state and the instances. A zone that is new to the pool gets the size of the others.
- */
+/* Fills in all but the state and the instances. A zone that is new to the pool gets the size of the others. */
 void gke_derive_view(struct call *call, const cJSON *cluster, const cJSON *pool, struct pool *view);
 
 /* "standard", "spot", "preemptible" or "flex-start". */

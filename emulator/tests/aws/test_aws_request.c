@@ -32,10 +32,8 @@ static const char *element(const char *xml, const char *name)
 
 START_TEST(only_a_key_of_twelve_digits_names_an_account)
 {
-    ck_assert_str_eq(element(answer("444455556666/20261201/eu-west-1/sts", IDENTITY), "Account"),
-                     "444455556666");
-    ck_assert_str_eq(element(answer("4444555566667/20261201/eu-west-1/sts", IDENTITY), "Account"),
-                     AWS_DEFAULT_ACCOUNT);
+    ck_assert_str_eq(element(answer("444455556666/20261201/eu-west-1/sts", IDENTITY), "Account"), "444455556666");
+    ck_assert_str_eq(element(answer("4444555566667/20261201/eu-west-1/sts", IDENTITY), "Account"), AWS_DEFAULT_ACCOUNT);
     ck_assert_str_eq(element(answer("a/b/20261201/cn-north-1/sts", IDENTITY), "Arn"),
                      "arn:aws-cn:iam::" AWS_DEFAULT_ACCOUNT ":user/drypool");
 }
@@ -47,33 +45,28 @@ START_TEST(an_assumed_role_acts_in_its_own_account)
         answer("test/20261201/us-east-1/sts",
                "Action=AssumeRole&RoleArn=arn:aws:iam::999988887777:role/ci/deployer&RoleSessionName=run");
     const char *key = element(session, "AccessKeyId");
-    struct request *request =
-        signed_request(OWN_ADDRESS, text_printf("%s/20261201/us-east-1/sts", key), IDENTITY);
+    struct request *request = signed_request(OWN_ADDRESS, text_printf("%s/20261201/us-east-1/sts", key), IDENTITY);
 
     pairs_add(&request->headers, "X-Amz-Security-Token", element(session, "SessionToken"));
     ck_assert_str_eq(element(dispatch(test_emulator, request)->body, "Arn"),
                      "arn:aws:sts::999988887777:assumed-role/deployer/run");
     ck_assert_str_eq(
-        element(answer(text_printf("%s/20261201/us-east-1/iam", key), "Action=GetRole&RoleName=deployer"),
-                "Path"),
+        element(answer(text_printf("%s/20261201/us-east-1/iam", key), "Action=GetRole&RoleName=deployer"), "Path"),
         "/ci/");
-    ck_assert_str_eq(
-        element(answer("test/20261201/us-east-1/iam", "Action=GetRole&RoleName=deployer"), "Code"),
-        "NoSuchEntity");
+    ck_assert_str_eq(element(answer("test/20261201/us-east-1/iam", "Action=GetRole&RoleName=deployer"), "Code"),
+                     "NoSuchEntity");
 }
 END_TEST
 
 START_TEST(accounts_and_regions_see_only_their_own)
 {
-    const char *vpc = element(
-        answer("111111111111/20261201/us-east-1/ec2", "Action=CreateVpc&CidrBlock=10.0.0.0/16"), "vpcId");
+    const char *vpc =
+        element(answer("111111111111/20261201/us-east-1/ec2", "Action=CreateVpc&CidrBlock=10.0.0.0/16"), "vpcId");
     const char *describe = text_printf("Action=DescribeVpcs&VpcId.1=%s", vpc);
 
     ck_assert_str_eq(element(answer("111111111111/20261201/us-east-1/ec2", describe), "vpcId"), vpc);
-    ck_assert_str_eq(element(answer("111111111111/20261201/us-east-2/ec2", describe), "Code"),
-                     "InvalidVpcID.NotFound");
-    ck_assert_str_eq(element(answer("222222222222/20261201/us-east-1/ec2", describe), "Code"),
-                     "InvalidVpcID.NotFound");
+    ck_assert_str_eq(element(answer("111111111111/20261201/us-east-2/ec2", describe), "Code"), "InvalidVpcID.NotFound");
+    ck_assert_str_eq(element(answer("222222222222/20261201/us-east-1/ec2", describe), "Code"), "InvalidVpcID.NotFound");
 }
 END_TEST
 
@@ -90,10 +83,8 @@ static const struct {
      "<Errors><Error><Code>MissingAuthenticationToken<"},
     {"https://iam.amazonaws.com/", NULL, "Action=ListRoles", 403,
      "<Type>Sender</Type><Code>MissingAuthenticationToken<"},
-    {"https://kms.us-east-1.amazonaws.com/", NULL, "{}", 403,
-     "\"__type\":\"MissingAuthenticationTokenException\""},
-    {OWN_ADDRESS, "k/d/us-east-1/ec2", "Action=RunInstances", 400,
-     "<Errors>.*DrypoolNotImplemented.*ec2:RunInstances"},
+    {"https://kms.us-east-1.amazonaws.com/", NULL, "{}", 403, "\"__type\":\"MissingAuthenticationTokenException\""},
+    {OWN_ADDRESS, "k/d/us-east-1/ec2", "Action=RunInstances", 400, "<Errors>.*DrypoolNotImplemented.*ec2:RunInstances"},
     {OWN_ADDRESS, "k/d/us-east-1/ec2", "Action=%ff", 400, "<Code>MalformedQueryString<"},
     {OWN_ADDRESS, "k/d/us-east-1/cloudformation", "Action=CreateStack", 400,
      "<ErrorResponse>.*cloudformation:CreateStack"},

@@ -39,8 +39,7 @@ static void fill_form(struct pairs *form, const char *prefix, const char *type)
         if (schema_type("ec2", inner) != NULL)
             fill_form(form, text_printf("%s.", name), inner);
         else if (!text_equal(name, "DryRun"))
-            pairs_add(form, name,
-                      text_equal(inner, "bool") ? "true" : text_int(1000 + (long long)form->count));
+            pairs_add(form, name, text_equal(inner, "bool") ? "true" : text_int(1000 + (long long)form->count));
     }
 }
 
@@ -70,13 +69,12 @@ START_TEST(no_action_breaks_on_nonsense)
 
     test_restart((struct settings){.allowed = strings_split("*", ',')}, NULL);
 
-    const char *ids =
-        text_printf("VpcId=%s&SubnetId=%s&GroupId=%s&RouteTableId=%s&NetworkAclId=%s&InternetGatewayId=%s",
-                    ask_for("vpcId", "Action=DescribeVpcs"), ask_for("subnetId", "Action=DescribeSubnets"),
-                    ask_for("groupId", "Action=DescribeSecurityGroups"),
-                    ask_for("routeTableId", "Action=DescribeRouteTables"),
-                    ask_for("networkAclId", "Action=DescribeNetworkAcls"),
-                    ask_for("internetGatewayId", "Action=DescribeInternetGateways"));
+    const char *ids = text_printf(
+        "VpcId=%s&SubnetId=%s&GroupId=%s&RouteTableId=%s&NetworkAclId=%s&InternetGatewayId=%s",
+        ask_for("vpcId", "Action=DescribeVpcs"), ask_for("subnetId", "Action=DescribeSubnets"),
+        ask_for("groupId", "Action=DescribeSecurityGroups"), ask_for("routeTableId", "Action=DescribeRouteTables"),
+        ask_for("networkAclId", "Action=DescribeNetworkAcls"),
+        ask_for("internetGatewayId", "Action=DescribeInternetGateways"));
     for (size_t i = actions.count; i-- > 0;) {
         const char *action = actions.items[i];
         struct pairs form = {0};
@@ -85,11 +83,10 @@ START_TEST(no_action_breaks_on_nonsense)
 
         const char *const bodies[] = {"", pairs_print_form(form), ids};
         for (size_t n = 0; n < COUNT(bodies); n++) {
-            const struct response *response =
-                test_send("POST", EC2, text_printf("Action=%s&%s", action, bodies[n]));
+            const struct response *response = test_send("POST", EC2, text_printf("Action=%s&%s", action, bodies[n]));
 
-            ck_assert_msg(response->status == 200 || text_contains(response->body, "<Errors>"), "%s: %s",
-                          action, response->body);
+            ck_assert_msg(response->status == 200 || text_contains(response->body, "<Errors>"), "%s: %s", action,
+                          response->body);
             ck_assert_int_lt(response->status, 500);
         }
     }
@@ -123,19 +120,19 @@ END_TEST
 START_TEST(a_subnet_is_public_by_its_own_table_or_else_the_main_one)
 {
     const char *subnet = ask_for("subnetId", "Action=DescribeSubnets");
-    const char *table = ask_for("routeTableId", text_printf("Action=CreateRouteTable&VpcId=%s",
-                                                            ask_for("vpcId", "Action=DescribeVpcs")));
+    const char *vpc = ask_for("vpcId", "Action=DescribeVpcs");
+    const char *table = ask_for("routeTableId", text_printf("Action=CreateRouteTable&VpcId=%s", vpc));
+    struct strings subnets = {&subnet, 1};
 
-    ck_assert(ec2_subnet_is_public(regional_call(), subnet));
+    ck_assert_uint_eq(ec2_public_subnets(regional_call(), vpc, subnets).count, 1);
     ask(text_printf("Action=AssociateRouteTable&RouteTableId=%s&SubnetId=%s", table, subnet));
-    ck_assert(!ec2_subnet_is_public(regional_call(), subnet));
+    ck_assert_uint_eq(ec2_public_subnets(regional_call(), vpc, subnets).count, 0);
 }
 END_TEST
 
 static const char *address_of(struct call *call, const struct pool *pool, int ordinal)
 {
-    return json_string(ec2_instance(call, pool, &(struct instance){ordinal, "us-west-2a"}),
-                       "PrivateIpAddress");
+    return json_string(ec2_instance(call, pool, &(struct instance){ordinal, "us-west-2a"}), "PrivateIpAddress");
 }
 
 static struct pool *new_pool(struct call *call, const char *subnet, int number, int count)
@@ -153,8 +150,7 @@ static struct pool *new_pool(struct call *call, const char *subnet, int number, 
 START_TEST(addresses_fill_a_subnet_stay_with_their_instances_and_are_used_again)
 {
     const char *vpc = ask_for("vpcId", "Action=CreateVpc&CidrBlock=10.0.0.0/16");
-    const char *subnet =
-        ask_for("subnetId", text_printf("Action=CreateSubnet&VpcId=%s&CidrBlock=10.0.7.0/24", vpc));
+    const char *subnet = ask_for("subnetId", text_printf("Action=CreateSubnet&VpcId=%s&CidrBlock=10.0.7.0/24", vpc));
     struct call *call = regional_call();
     struct pool *pool = NULL;
     struct map seen = {0};

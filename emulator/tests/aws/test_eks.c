@@ -13,15 +13,13 @@ static void create_cluster(const char *version)
                         version));
 }
 
-static struct response *create_group(const char *name, const char *ami_type, const char *machine,
-                                     const char *more)
+static struct response *create_group(const char *name, const char *ami_type, const char *machine, const char *more)
 {
     return test_send(
         "POST", "{groups}",
-        text_printf(
-            "{\"nodegroupName\": \"%s\", \"nodeRole\": \"{node_role}\", \"subnets\": [\"{subnet_b}\"], "
-            "\"amiType\": \"%s\", \"instanceTypes\": [\"%s\"]%s}",
-            name, ami_type, machine, more));
+        text_printf("{\"nodegroupName\": \"%s\", \"nodeRole\": \"{node_role}\", \"subnets\": [\"{subnet_b}\"], "
+                    "\"amiType\": \"%s\", \"instanceTypes\": [\"%s\"]%s}",
+                    name, ami_type, machine, more));
 }
 
 static const cJSON *first_node(void)
@@ -96,15 +94,14 @@ START_TEST(a_gpu_node_has_its_labels_but_no_gpus_without_a_plugin)
 {
     create_cluster("1.35");
     create_group("g", "AL2023_x86_64_NVIDIA", "p5.48xlarge", "");
-    assert_json(
-        first_node(),
-        "{\"metadata\": {\"name\": \"/^ip-10-0-\\\\d+-\\\\d+.us-west-2.compute.internal$/\", \"labels\": {"
-        "\"eks.amazonaws.com/nodegroup\": \"g\", \"eks.amazonaws.com/nodegroup-image\": \"/^ami-/\", "
-        "\"eks.amazonaws.com/capacityType\": \"ON_DEMAND\", \"nvidia.com/gpu.present\": \"true\", "
-        "\"topology.k8s.aws/zone-id\": \"/^usw2-az/\", \"topology.k8s.aws/network-node-layer-3\": \"/^nn-/\", "
-        "\"k8s.amazonaws.com/accelerator\": \"<absent>\"}}, "
-        "\"spec\": {\"providerID\": \"/^aws:///us-west-2b/i-[0-9a-f]{17}$/\", \"taints\": \"<absent>\"}, "
-        "\"status\": {\"allocatable\": {\"pods\": \"100\", \"nvidia.com/gpu\": \"<absent>\"}}}");
+    assert_json(first_node(),
+                "{\"metadata\": {\"name\": \"/^ip-10-0-\\\\d+-\\\\d+.us-west-2.compute.internal$/\", \"labels\": {"
+                "\"eks.amazonaws.com/nodegroup\": \"g\", \"eks.amazonaws.com/nodegroup-image\": \"/^ami-/\", "
+                "\"eks.amazonaws.com/capacityType\": \"ON_DEMAND\", \"nvidia.com/gpu.present\": \"true\", "
+                "\"topology.k8s.aws/zone-id\": \"/^usw2-az/\", \"topology.k8s.aws/network-node-layer-3\": \"/^nn-/\", "
+                "\"k8s.amazonaws.com/accelerator\": \"<absent>\"}}, "
+                "\"spec\": {\"providerID\": \"/^aws:///us-west-2b/i-[0-9a-f]{17}$/\", \"taints\": \"<absent>\"}, "
+                "\"status\": {\"allocatable\": {\"pods\": \"100\", \"nvidia.com/gpu\": \"<absent>\"}}}");
 }
 END_TEST
 
@@ -130,8 +127,7 @@ static const char *expected_verdict(const struct machine *machine, const char *i
         return "eks.instance-type.unknown";
     if (machine->arch != NULL && !text_equal(machine->arch, image_architecture))
         return "eks.instance-type.architecture";
-    return zones == NULL || text_contains(json_string(zones, "us-west-2"), "b") ? "accepted"
-                                                                                : "eks.launch.zone";
+    return zones == NULL || text_contains(json_string(zones, "us-west-2"), "b") ? "accepted" : "eks.launch.zone";
 }
 
 START_TEST(every_instance_type_is_judged_by_its_facts)
@@ -147,11 +143,10 @@ START_TEST(every_instance_type_is_judged_by_its_facts)
         const struct response *answer =
             create_group("g", arm ? "BOTTLEROCKET_ARM_64_NVIDIA" : "AL2023_x86_64_NVIDIA", name, "");
 
-        ck_assert_msg(text_equal(test_verdict(answer), expected_verdict(machine, arm ? "arm64" : "amd64")),
-                      "%s: %s", name, answer->body);
+        ck_assert_msg(text_equal(test_verdict(answer), expected_verdict(machine, arm ? "arm64" : "amd64")), "%s: %s",
+                      name, answer->body);
         if (answer->status == 200) {
-            ck_assert_str_eq(json_string(first_node(), "status.nodeInfo.architecture"),
-                             arm ? "arm64" : "amd64");
+            ck_assert_str_eq(json_string(first_node(), "status.nodeInfo.architecture"), arm ? "arm64" : "amd64");
             test_ok("DELETE", "{groups}/g", NULL);
             accepted++;
         }

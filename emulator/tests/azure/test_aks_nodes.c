@@ -48,10 +48,10 @@ END_TEST
 START_TEST(eight_a100s_in_sevenths_are_56_devices)
 {
     const char *name = _i == 0 ? "nvidia.com/gpu" : "nvidia.com/mig-1g.5gb";
-    const cJSON *node = node_of(
-        text_printf("\"vmSize\":\"Standard_ND96asr_v4\",\"gpuInstanceProfile\":\"MIG1g\","
-                    "\"gpuProfile\":{\"nvidia\":{\"managementMode\":\"Managed\",\"migStrategy\":\"%s\"}}",
-                    _i == 0 ? "Single" : "Mixed"));
+    const cJSON *node =
+        node_of(text_printf("\"vmSize\":\"Standard_ND96asr_v4\",\"gpuInstanceProfile\":\"MIG1g\","
+                            "\"gpuProfile\":{\"nvidia\":{\"managementMode\":\"Managed\",\"migStrategy\":\"%s\"}}",
+                            _i == 0 ? "Single" : "Mixed"));
 
     assert_json(json_get(node, "status.allocatable"), text_printf("{\"%s\":\"56\"}", name));
 }

@@ -5,18 +5,9 @@ static const struct {
     const char *entry;
     bool kept;
 } entries[] = {
-    {"*", false},
-    {".com", false},
-    {"amazonaws.com", false},
-    {"*.googleapis.com", false},
-    {"aws.com", false},
-    {"AZURE.COM:443", false},
-    {"0.0.0.0/0", false},
-    {"eks.us-east-1.amazonaws.com", false},
-    {"198.18.3.4", false},
-    {"example.com", true},
-    {".internal", true},
-    {"10.0.0.0/8", true},
+    {"*", false},          {".com", false},          {"amazonaws.com", false}, {"*.googleapis.com", false},
+    {"aws.com", false},    {"AZURE.COM:443", false}, {"0.0.0.0/0", false},     {"eks.us-east-1.amazonaws.com", false},
+    {"198.18.3.4", false}, {"example.com", true},    {".internal", true},      {"10.0.0.0/8", true},
 };
 
 START_TEST(no_entry_lets_a_cloud_past_the_proxy)
@@ -25,8 +16,7 @@ START_TEST(no_entry_lets_a_cloud_past_the_proxy)
         strings_split(environment_no_proxy(text_printf("a.test, %s", entries[_i].entry), "drypool"), ',');
 
     ck_assert_msg(strings_has(result, entries[_i].entry) == entries[_i].kept, "%s", entries[_i].entry);
-    ck_assert(strings_has(result, "a.test") && strings_has(result, "127.0.0.1") &&
-              strings_has(result, "drypool"));
+    ck_assert(strings_has(result, "a.test") && strings_has(result, "127.0.0.1") && strings_has(result, "drypool"));
 }
 END_TEST
 

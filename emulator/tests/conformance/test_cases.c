@@ -17,16 +17,14 @@ static bool trips(const cJSON *entry, const char *rule)
 /* The request that is to blame: for a late failure, the one that started the operation. */
 static const cJSON *request_behind(const cJSON *journal, const cJSON *entry)
 {
-    return json_is(entry, "type", "operation") ? json_find(journal, "started", json_string(entry, "id"))
-                                               : entry;
+    return json_is(entry, "type", "operation") ? json_find(journal, "started", json_string(entry, "id")) : entry;
 }
 
 static bool has_accepted_twin(const cJSON *journal, const cJSON *request, const char *rule)
 {
     JSON_EACH (other, journal) {
-        if (json_is(other, "operation", json_string(request, "operation")) &&
-            json_int(other, "status", 0) < 400 && !trips(other, rule) &&
-            !trips(json_find(journal, "id", json_string(other, "started")), rule))
+        if (json_is(other, "operation", json_string(request, "operation")) && json_int(other, "status", 0) < 400 &&
+            !trips(other, rule) && !trips(json_find(journal, "id", json_string(other, "started")), rule))
             return true;
     }
     return false;
@@ -51,8 +49,7 @@ static const char *check_rule(const cJSON *journal, const char *rule)
 /* The control API is not in the journal, so its rules are held to the steps' own expectations. */
 static bool expects_in_control(const cJSON *test_case, const char *rule)
 {
-    return text_contains(json_string(json_find(json_get(test_case, "steps"), "expect.rule", rule), "url"),
-                         "/_drypool");
+    return text_contains(json_string(json_find(json_get(test_case, "steps"), "expect.rule", rule), "url"), "/_drypool");
 }
 
 static const char *run_one(struct case_runner *runner, const cJSON *file, const cJSON *test_case)
@@ -115,9 +112,8 @@ START_TEST(no_switchable_rule_refuses_when_all_are_allowed)
     struct strings entries = journal_entries(test_emulator->journal, 0);
     STRINGS_EACH (text, entries) {
         const cJSON *entry = json_parse_own(text);
-        const char *rule = json_is(entry, "type", "request") && !json_has(entry, "fault")
-                               ? json_string(entry, "rule")
-                               : NULL;
+        const char *rule =
+            json_is(entry, "type", "request") && !json_has(entry, "fault") ? json_string(entry, "rule") : NULL;
 
         ck_assert_msg(rule == NULL || json_is(rule_find(rule), "kind", "structural"), "%s still refuses",
                       text_or(rule, ""));

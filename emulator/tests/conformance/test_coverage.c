@@ -11,8 +11,7 @@
 #include "tests/harness.h"
 
 /* Rules that a case cannot trip on every server. The suites `store` and `dispatch` trip them. */
-static const char tested_in_suites[] =
-    "request.state-unavailable|request.too-large|control.token|control.foreign-host";
+static const char tested_in_suites[] = "request.state-unavailable|request.too-large|control.token|control.foreign-host";
 
 static struct map served;
 
@@ -55,9 +54,8 @@ static void run_case(const cJSON *file, const cJSON *test_case)
     struct arena scratch = {0};
     struct arena *outer = arena_enter(&scratch);
 
-    case_run(
-        &(struct case_runner){&test_client, true, .random = {random_hash(json_string(test_case, "name"))}},
-        file, test_case);
+    case_run(&(struct case_runner){&test_client, true, .random = {random_hash(json_string(test_case, "name"))}}, file,
+             test_case);
     arena_enter(outer);
     arena_release(&scratch);
 }
@@ -113,8 +111,7 @@ START_TEST(every_rule_states_its_evidence_and_wording)
         if (!regex_matches(id, "^[a-z0-9]+(\\.[-a-z0-9]+)+$") ||
             !text_among(json_string(rule, "kind"), "refusal|structural|warning|failure") ||
             !text_among(json_string(rule, "wording"), "cloud|drypool") ||
-            !text_among(json_string(rule, "evidence.kind"),
-                        "recording|report|client-test|spec|docs|inferred") ||
+            !text_among(json_string(rule, "evidence.kind"), "recording|report|client-test|spec|docs|inferred") ||
             text_blank(json_string(rule, "evidence.source")) || text_blank(json_string(rule, "condition")) ||
             json_string(rule, "message") == NULL)
             strings_add(&lacking, id);

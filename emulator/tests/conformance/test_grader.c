@@ -24,8 +24,7 @@ static cJSON *parse_known(const char *text, const char **fault)
 
 static cJSON *result_of(const char *level, const char *verdict)
 {
-    return json_build("{client: 'c', cloud: 'aks', id: 'op.waits/create', level: %s, verdict: %s}", level,
-                      verdict);
+    return json_build("{client: 'c', cloud: 'aks', id: 'op.waits/create', level: %s, verdict: %s}", level, verdict);
 }
 
 static const struct {
@@ -40,8 +39,7 @@ static const struct {
     {"MUST", "blocked", "op.*", GRADE_PASSED, GRADE_PASSED},
     {"SHOULD", "crash", "", GRADE_FAILED, GRADE_FAILED},
     {"MUST", "fail", "op.waits", GRADE_PASSED, GRADE_PASSED},
-    {"MUST", "crash", "\xEF\xBB\xBF# note\r\n AKS: op.* # https://example.com/#1\r\n", GRADE_PASSED,
-     GRADE_PASSED},
+    {"MUST", "crash", "\xEF\xBB\xBF# note\r\n AKS: op.* # https://example.com/#1\r\n", GRADE_PASSED, GRADE_PASSED},
     {"MUST", "fail", "gke:op.waits", GRADE_FAILED, GRADE_FAILED},
     {"MUST", "fail", "op.waits/delete", GRADE_FAILED, GRADE_FAILED},
     {"SHOULD", "pass", "op.waits/create", GRADE_FAILED, GRADE_FAILED},
@@ -107,15 +105,14 @@ END_TEST
 START_TEST(what_the_cloud_adds_is_no_mismatch)
 {
     const cJSON *intent = json_build("{labels: {}, taints: [], gpu: {mig: '1g.5gb'}, count: 2}");
-    const cJSON *view = json_build(
-        "{labels: {'cloud.google.com/a': 'b'}, taints: [{key: 'nvidia.com/gpu'}], count: 2, nodes: 1}");
+    const cJSON *view =
+        json_build("{labels: {'cloud.google.com/a': 'b'}, taints: [{key: 'nvidia.com/gpu'}], count: 2, nodes: 1}");
 
     ck_assert_pstr_eq(intent_mismatch(intent, view, "labels"), NULL);
     ck_assert_pstr_eq(intent_mismatch(intent, view, "taints"), NULL);
     ck_assert_pstr_eq(intent_mismatch(intent, view, "gpu.mig"), "no such setting");
     ck_assert_pstr_eq(intent_mismatch(intent, view, "count"), "1");
-    ck_assert_pstr_eq(intent_mismatch(intent, json_build("{labels: {team: 'ml'}}"), "labels"),
-                      "{\"team\":\"ml\"}");
+    ck_assert_pstr_eq(intent_mismatch(intent, json_build("{labels: {team: 'ml'}}"), "labels"), "{\"team\":\"ml\"}");
 }
 END_TEST
 

@@ -53,8 +53,7 @@ START_TEST(a_missing_price_is_named_and_never_zero)
 
     pool_delete(test_call("gke", "t"), "new");
     ck_assert(transaction_commit(test_emulator) == OK);
-    assert_json(test_ok("GET", "/_drypool/cost", NULL),
-                "{\"usd\": 6, \"missing_prices\": [\"new-machine\"]}");
+    assert_json(test_ok("GET", "/_drypool/cost", NULL), "{\"usd\": 6, \"missing_prices\": [\"new-machine\"]}");
 }
 END_TEST
 

@@ -7,9 +7,9 @@ static struct strings served_routes(void)
 
     for (const struct route *const *table = control_front.services[0]->routes; *table != NULL; table++) {
         for (const struct route *route = *table; route->operation != NULL; route++)
-            strings_add(&routes, text_printf("%s %s %s%s", text_or(text_after(route->path, "/_drypool"), "/"),
-                                             route->method, route->operation,
-                                             route->flags & ROUTE_PUBLIC ? " public" : ""));
+            strings_add(&routes,
+                        text_printf("%s %s %s%s", text_or(text_after(route->path, "/_drypool"), "/"), route->method,
+                                    route->operation, route->flags & ROUTE_PUBLIC ? " public" : ""));
     }
     return routes;
 }
@@ -20,9 +20,9 @@ static struct strings described_routes(void)
 
     JSON_EACH (path, json_get(test_ok("GET", "/_drypool/openapi.json", NULL), "paths")) {
         JSON_EACH (method, path)
-            strings_add(&routes, text_printf("%s %s %s%s", path->string, text_upper(method->string),
-                                             json_string(method, "operationId"),
-                                             json_has(method, "security") ? " public" : ""));
+            strings_add(&routes,
+                        text_printf("%s %s %s%s", path->string, text_upper(method->string),
+                                    json_string(method, "operationId"), json_has(method, "security") ? " public" : ""));
     }
     return routes;
 }

@@ -11,8 +11,7 @@ static const char *take(void)
 /* Not by test_send(), which would fill in the braces of stored text. */
 static const char *restore(const char *snapshot)
 {
-    return client_control_text(&test_client, "PUT", "snapshot", snapshot) != NULL ? "restored"
-                                                                                  : test_client.fault;
+    return client_control_text(&test_client, "PUT", "snapshot", snapshot) != NULL ? "restored" : test_client.fault;
 }
 
 START_TEST(a_running_operation_goes_on_with_its_clock_conditions_and_faults)

@@ -22,16 +22,14 @@ START_TEST(an_earlier_date_lifts_newer_rules_and_moves_the_versions)
 {
     test_restart((struct settings){.as_of = "2025-05-01"}, NULL);
     test_setup("aks", "cluster");
-    assert_json(
-        test_ok("PUT", "{pools}/a", "{\"properties\":{\"tags\":{\"SkipGPUDriverInstall\":\"true\"}}}"),
-        "{\"properties\":{\"orchestratorVersion\":\"1.31\"}}");
+    assert_json(test_ok("PUT", "{pools}/a", "{\"properties\":{\"tags\":{\"SkipGPUDriverInstall\":\"true\"}}}"),
+                "{\"properties\":{\"orchestratorVersion\":\"1.31\"}}");
 }
 END_TEST
 
 START_TEST(a_request_past_a_limit_gets_the_clouds_envelope)
 {
-    struct request *request =
-        request_new("PUT", "https://management.azure.com/subscriptions/s/resourceGroups/g", NULL);
+    struct request *request = request_new("PUT", "https://management.azure.com/subscriptions/s/resourceGroups/g", NULL);
 
     request->too_large = "4 MiB of body";
 
@@ -104,8 +102,7 @@ START_TEST(the_control_api_is_guarded)
     ck_assert_str_eq(control_verdict("http://evil.test/_drypool/clock", "A", "b"), "control.foreign-host");
     ck_assert_str_eq(control_verdict("http://localhost:1/_drypool/clock", "Origin", "http://localhost:2"),
                      "request.foreign-origin");
-    ck_assert_str_eq(control_verdict("http://localhost:1/_drypool/clock", "Origin", "http://localhost:1"),
-                     "accepted");
+    ck_assert_str_eq(control_verdict("http://localhost:1/_drypool/clock", "Origin", "http://localhost:1"), "accepted");
 
     test_emulator->settings.token = "open";
     ck_assert_str_eq(control_verdict("/_drypool/clock", "Authorization", "Bearer shut"), "control.token");

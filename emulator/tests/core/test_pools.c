@@ -46,8 +46,7 @@ START_TEST(stock_is_by_zone_and_may_be_partial)
     struct call *call = test_call("aks", "t");
     struct pool *pool = new_pool(call, "a,b", 4);
 
-    conditions_set(test_emulator, "stock",
-                   json_build("[{zone: 'b', nodes: 1}, {tenant: 'other', nodes: 0}]"));
+    conditions_set(test_emulator, "stock", json_build("[{zone: 'b', nodes: 1}, {tenant: 'other', nodes: 0}]"));
 
     const struct shortage *shortage = pool_scale(call, pool, LIMIT_ALL);
     ck_assert(shortage != NULL && shortage->kind == LIMIT_STOCK && text_equal(shortage->zone, "b"));

@@ -80,8 +80,7 @@ START_TEST(an_unusable_file_is_refused_untouched)
         ck_assert_int_eq(sqlite3_exec(db, unusable[_i].sql, NULL, NULL, NULL), SQLITE_OK);
         sqlite3_close(db);
     } else {
-        ck_assert(file_write(path, "this is not a database, but it is long enough to pass for a header",
-                             0600) == OK);
+        ck_assert(file_write(path, "this is not a database, but it is long enough to pass for a header", 0600) == OK);
     }
 
     const char *before = file_read(path, &size_before);

@@ -10,8 +10,8 @@ static int count_types(const char *query)
     const char *token = "";
 
     do {
-        const cJSON *page = test_ok(
-            "GET", text_printf(PROJECT "/aggregated/acceleratorTypes?%s&pageToken=%s", query, token), NULL);
+        const cJSON *page =
+            test_ok("GET", text_printf(PROJECT "/aggregated/acceleratorTypes?%s&pageToken=%s", query, token), NULL);
 
         JSON_EACH (zone, json_get(page, "items")) {
             JSON_EACH (type, json_get(zone, "acceleratorTypes"))
@@ -42,8 +42,7 @@ END_TEST
 
 START_TEST(a_region_shows_the_quotas_that_are_limited)
 {
-    conditions_set(test_emulator, "quotas",
-                   json_build("[{name: 'NVIDIA_L4_GPUS', region: 'us-east1', limit: 8}]"));
+    conditions_set(test_emulator, "quotas", json_build("[{name: 'NVIDIA_L4_GPUS', region: 'us-east1', limit: 8}]"));
     assert_json(test_ok("GET", PROJECT "/regions/us-east1", NULL),
                 "{\"quotas\": [{\"metric\": \"NVIDIA_L4_GPUS\", \"limit\": 8, \"usage\": 0}]}");
     assert_json(test_ok("GET", PROJECT "/regions/us-west1", NULL), "{\"quotas\": []}");
@@ -81,10 +80,9 @@ START_TEST(on_its_own_address_the_path_chooses_the_service)
                 "{\"format\": \"DOCKER\"}");
     assert_json(test_ok("GET", text_printf("http://localhost/v1/%s", json_string(registry, "name")), NULL),
                 "{\"done\": true}");
-    ck_assert(
-        text_starts(test_verdict(test_send(
-                        "GET", "http://localhost/v1/projects/demo/locations/us-central1/operations/o", NULL)),
-                    "gke."));
+    ck_assert(text_starts(
+        test_verdict(test_send("GET", "http://localhost/v1/projects/demo/locations/us-central1/operations/o", NULL)),
+        "gke."));
 }
 END_TEST
 

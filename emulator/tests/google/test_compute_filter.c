@@ -36,8 +36,7 @@ static const struct {
 };
 
 static const char *const unreadable[] = {
-    "name",       "name =",      "= a",          "(name = a", "name = a)",
-    "name = \"a", "name eq '['", "name = a AND", "()",        "name ~ a",
+    "name", "name =", "= a", "(name = a", "name = a)", "name = \"a", "name eq '['", "name = a AND", "()", "name ~ a",
 };
 
 START_TEST(a_filter_judges_an_item)
@@ -47,8 +46,7 @@ START_TEST(a_filter_judges_an_item)
                    "gpus: [{type: 'a100'}, {type: 'l4'}], zone: 'https://h/zones/us-central1-a'}");
     const struct filter *filter = filter_parse(verdicts[_i].filter);
 
-    ck_assert_msg(filter != NULL && filter_passes(filter, item) == verdicts[_i].passes, "%s",
-                  verdicts[_i].filter);
+    ck_assert_msg(filter != NULL && filter_passes(filter, item) == verdicts[_i].passes, "%s", verdicts[_i].filter);
 }
 END_TEST
 

@@ -21,8 +21,7 @@ static cJSON *nodes(void)
 /* `members` are those of the pool beside its name and count. */
 static cJSON *node_of(const char *members)
 {
-    test_ok("POST", POOLS,
-            text_printf("{\"nodePool\": {\"name\": \"p\", \"initialNodeCount\": 1, %s}}", members));
+    test_ok("POST", POOLS, text_printf("{\"nodePool\": {\"name\": \"p\", \"initialNodeCount\": 1, %s}}", members));
     return json_first(nodes());
 }
 
@@ -51,10 +50,9 @@ START_TEST(n1_with_eight_v100s_and_one_thread)
                 "\"allocatable\": {\"cpu\": \"15890m\", \"ephemeral-storage\": \"47060071478\", "
                 "\"nvidia.com/gpu\": \"8\"}}");
     assert_memory(node, 123654048, 114323360);
-    assert_json(json_get(node, "metadata.labels"),
-                "{\"cloud.google.com/gke-cpu-scaling-level\": \"32\", "
-                "\"cloud.google.com/gke-memory-gb-scaling-level\": \"122\", "
-                "\"cloud.google.com/gke-accelerator\": \"nvidia-tesla-v100\"}");
+    assert_json(json_get(node, "metadata.labels"), "{\"cloud.google.com/gke-cpu-scaling-level\": \"32\", "
+                                                   "\"cloud.google.com/gke-memory-gb-scaling-level\": \"122\", "
+                                                   "\"cloud.google.com/gke-accelerator\": \"nvidia-tesla-v100\"}");
     assert_json(node, "{\"metadata\": {\"name\": \"/^gke-c-p-[0-9a-f]{8}-[0-9a-z]{4}$/\"}, "
                       "\"spec\": {\"podCIDR\": \"/^10[.0-9]+[.]0.24$/\"}}");
 }
@@ -68,9 +66,8 @@ START_TEST(h3_with_compact_placement)
                                 "\"h3-standard-88\", \"advancedMachineFeatures\": {\"threadsPerCore\": 1}}");
     assert_json(json_get(node, "status"), "{\"capacity\": {\"cpu\": \"88\"}}");
     assert_memory(node, 363198148, 348792516);
-    assert_json(json_get(node, "metadata.labels"),
-                "{\"cloud.google.com/gke-placement-group\": \"p\", "
-                "\"cloud.google.com/gce-topology-host\": \"/^[0-9a-f]{32}$/\"}");
+    assert_json(json_get(node, "metadata.labels"), "{\"cloud.google.com/gke-placement-group\": \"p\", "
+                                                   "\"cloud.google.com/gce-topology-host\": \"/^[0-9a-f]{32}$/\"}");
 }
 END_TEST
 
@@ -95,8 +92,8 @@ static const struct {
 } reservations[] = {
     {"\"config\": {}", "940m", 1019},
     {"\"config\": {\"gcfsConfig\": {\"enabled\": true}}", "940m", 1059},
-    {"\"config\": {\"machineType\": \"n2-standard-4\"}, \"maxPodsConstraint\": {\"maxPodsPerNode\": 111}",
-     "3520m", 2623},
+    {"\"config\": {\"machineType\": \"n2-standard-4\"}, \"maxPodsConstraint\": {\"maxPodsPerNode\": 111}", "3520m",
+     2623},
     {"\"config\": {\"machineType\": \"n2-standard-4\"}, \"version\": \"1.37\"", "3920m", 2150},
     {"\"config\": {\"machineType\": \"m1-ultramem-160\"}, \"maxPodsConstraint\": {\"maxPodsPerNode\": 256}, "
      "\"version\": \"1.37\"",
@@ -107,8 +104,7 @@ START_TEST(reservations_follow_machine_pods_and_version)
 {
     test_setup("gke", "cluster");
     if (text_contains(reservations[_i].members, "1.37")) {
-        test_ok("PUT", "{loc}/clusters/c",
-                "{\"update\": {\"desiredReleaseChannel\": {\"channel\": \"RAPID\"}}}");
+        test_ok("PUT", "{loc}/clusters/c", "{\"update\": {\"desiredReleaseChannel\": {\"channel\": \"RAPID\"}}}");
         test_ok("POST", "{loc}/clusters/c:updateMaster", "{\"masterVersion\": \"1.37\"}");
     }
 
@@ -128,10 +124,9 @@ static const char *const without_devices[] = {
 START_TEST(no_gpus_without_gkes_plugin_or_driver)
 {
     test_setup("gke", "cluster");
-    assert_json(
-        node_of(text_printf("\"config\": {\"machineType\": \"g2-standard-4\", %s}", without_devices[_i])),
-        "{\"metadata\": {\"labels\": {\"cloud.google.com/gke-accelerator\": \"nvidia-l4\"}}, "
-        "\"status\": {\"allocatable\": {\"nvidia.com/gpu\": \"<absent>\"}}}");
+    assert_json(node_of(text_printf("\"config\": {\"machineType\": \"g2-standard-4\", %s}", without_devices[_i])),
+                "{\"metadata\": {\"labels\": {\"cloud.google.com/gke-accelerator\": \"nvidia-l4\"}}, "
+                "\"status\": {\"allocatable\": {\"nvidia.com/gpu\": \"<absent>\"}}}");
 }
 END_TEST
 
@@ -158,8 +153,7 @@ START_TEST(changes_behind_the_clients_back_show_in_the_api)
 {
     test_setup("gke", "cluster");
     node_of("\"locations\": [\"us-central1-a\", \"us-central1-b\"]");
-    test_ok("POST", "/_drypool/pools/resize",
-            "{\"tenant\": \"p-{id}\", \"id\": \"us-central1-a/c/p\", \"count\": 5}");
+    test_ok("POST", "/_drypool/pools/resize", "{\"tenant\": \"p-{id}\", \"id\": \"us-central1-a/c/p\", \"count\": 5}");
     assert_json(test_ok("GET", "{loc}/clusters/c", NULL), "{\"currentNodeCount\": 6}");
     test_ok("POST", "/_drypool/pools/delete", "{\"tenant\": \"p-{id}\", \"id\": \"us-central1-a/c/p\"}");
     ck_assert_str_eq(test_verdict(test_send("GET", POOLS "/p", NULL)), "gke.pool.not-found");
@@ -189,8 +183,8 @@ START_TEST(every_accelerated_machine_makes_a_pool_where_it_is_offered)
         if (machine->accelerator.kind == NULL)
             continue;
 
-        const char *url = text_printf("https://container.googleapis.com/v1/projects/p%d/zones/%s/clusters",
-                                      made++, first_zone(machine));
+        const char *url = text_printf("https://container.googleapis.com/v1/projects/p%d/zones/%s/clusters", made++,
+                                      first_zone(machine));
         const cJSON *body =
             json_build("{cluster: {name: 'c', initialNodeCount: 1, nodeConfig: {machineType: %s}}}", name);
         const char *verdict = test_verdict(test_send("POST", url, json_print(body)));

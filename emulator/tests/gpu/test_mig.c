@@ -21,8 +21,8 @@ START_TEST(computed_instances_equal_nvidias)
     ck_assert_uint_gt(gpus.count, 5);
     STRINGS_EACH (gpu, gpus) {
         JSON_EACH (row, json_get(fixture("catalog/mig/gpus/%s", gpu), "profiles"))
-            ck_assert_msg(computed_instances(gpu, row->string) == json_int(row, "instances", -1), "%s %s",
-                          gpu, row->string);
+            ck_assert_msg(computed_instances(gpu, row->string) == json_int(row, "instances", -1), "%s %s", gpu,
+                          row->string);
     }
 }
 END_TEST
@@ -36,8 +36,7 @@ START_TEST(computed_instances_equal_gkes)
         const cJSON *row = fixture("catalog/gke/accelerators/%s", type);
 
         JSON_EACH (size, json_get(row, "mig_partition_sizes")) {
-            int computed =
-                computed_instances(json_string(row, "mig"), text_replace(size->string, "gb.", "gb+"));
+            int computed = computed_instances(json_string(row, "mig"), text_replace(size->string, "gb.", "gb+"));
 
             ck_assert_msg(computed == json_int(size, "", -1), "%s %s", type, size->string);
             seen++;

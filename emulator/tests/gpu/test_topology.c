@@ -77,13 +77,12 @@ START_TEST(stepping_gives_each_cube_topology_once)
             ck_assert(map_add(&stepped, spell(at)));
         }
         for (int i = 0; i < 8 * 12 * 48; i++)
-            valid += topology_is_cubes(
-                text_printf("%dx%dx%d", 2 + i % 8 * 2, 2 + i / 8 % 12 * 2, 2 + i / 96 * 2), max_chips);
+            valid += topology_is_cubes(text_printf("%dx%dx%d", 2 + i % 8 * 2, 2 + i / 8 % 12 * 2, 2 + i / 96 * 2),
+                                       max_chips);
         ck_assert_uint_eq(stepped.count, valid);
     }
     ck_assert(topology_is_cubes("4x4x8", 128));
-    ck_assert(!topology_is_cubes("4x4x8", 127) && !topology_is_cubes("4x8x4", 128) &&
-              !topology_is_cubes("4x4", 128));
+    ck_assert(!topology_is_cubes("4x4x8", 127) && !topology_is_cubes("4x8x4", 128) && !topology_is_cubes("4x4", 128));
 }
 END_TEST
 

@@ -101,8 +101,7 @@ START_TEST(the_operator_brings_a_missing_driver)
     pool->driver = "none";
     install(DAEMON_SETS, "nvcr.io/nvidia/k8s-device-plugin", NULL);
     ck_assert_str_eq(devices_of(pool), "");
-    install("https://cluster/apis/apps/v1/namespaces/default/deployments", "nvcr.io/nvidia/gpu-operator:v25",
-            NULL);
+    install("https://cluster/apis/apps/v1/namespaces/default/deployments", "nvcr.io/nvidia/gpu-operator:v25", NULL);
     ck_assert_str_eq(devices_of(pool), "nvidia.com/gpu=2");
 }
 END_TEST
@@ -138,8 +137,8 @@ static const char *news(struct stream *stream)
     STRINGS_EACH (line, lines) {
         const cJSON *event = json_parse_own(line);
 
-        strings_add(&events, text_printf("%s %s", json_string(event, "type"),
-                                         json_string(event, "object.metadata.name")));
+        strings_add(&events,
+                    text_printf("%s %s", json_string(event, "type"), json_string(event, "object.metadata.name")));
     }
     return strings_join(events, ", ");
 }

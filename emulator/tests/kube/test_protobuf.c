@@ -16,9 +16,8 @@ START_TEST(gives_what_json_would)
     const cJSON *object = protobuf_decode(secret, sizeof(secret) - 1, &fault);
 
     ck_assert_pstr_eq(fault, NULL);
-    ck_assert_str_eq(json_print(object),
-                     "{\"kind\":\"Secret\",\"apiVersion\":\"v1\",\"metadata\":{\"name\":\"s\"},"
-                     "\"data\":{\"k\":\"AAH/\"},\"immutable\":false}");
+    ck_assert_str_eq(json_print(object), "{\"kind\":\"Secret\",\"apiVersion\":\"v1\",\"metadata\":{\"name\":\"s\"},"
+                                         "\"data\":{\"k\":\"AAH/\"},\"immutable\":false}");
 }
 END_TEST
 

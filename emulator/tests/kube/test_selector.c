@@ -63,8 +63,7 @@ START_TEST(label_selectors)
 
     if (selector_parse_labels(label_verdicts[_i].selector, &selector, &fault) == OK)
         got = selector_matches_labels(selector, labels) ? "yes" : "no";
-    ck_assert_msg(text_equal(got, label_verdicts[_i].want), "'%s' gives %s", label_verdicts[_i].selector,
-                  got);
+    ck_assert_msg(text_equal(got, label_verdicts[_i].want), "'%s' gives %s", label_verdicts[_i].selector, got);
 }
 END_TEST
 
@@ -76,8 +75,7 @@ START_TEST(field_selectors)
 
     if (selector_parse_fields(field_verdicts[_i].selector, &selector, &fault) == OK)
         got = selector_matches_fields(selector, json_build("{metadata: {name: 'a,b'}}")) ? "yes" : "no";
-    ck_assert_msg(text_equal(got, field_verdicts[_i].want), "'%s' gives %s", field_verdicts[_i].selector,
-                  got);
+    ck_assert_msg(text_equal(got, field_verdicts[_i].want), "'%s' gives %s", field_verdicts[_i].selector, got);
 }
 END_TEST
 

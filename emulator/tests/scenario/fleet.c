@@ -9,12 +9,10 @@
     "/managedClusters/c/agentPools"
 #define AKS_VERSION "?api-version=2025-10-01"
 #define EKS_POOLS "https://eks.us-west-2.amazonaws.com/clusters/c/node-groups"
-#define GKE_POOLS \
-    "https://container.googleapis.com/v1/projects/{tenant}/locations/us-central1-a/clusters/c/nodePools"
+#define GKE_POOLS "https://container.googleapis.com/v1/projects/{tenant}/locations/us-central1-a/clusters/c/nodePools"
 
 const struct account fleet_accounts[FLEET_CLOUDS * FLEET_TENANTS] = {
-    {"aks", TEST_UUID},      {"eks", TEST_ACCOUNT},
-    {"gke", "first"},        {"aks", "99999999-2222-4333-8444-555555555555"},
+    {"aks", TEST_UUID},      {"eks", TEST_ACCOUNT}, {"gke", "first"}, {"aks", "99999999-2222-4333-8444-555555555555"},
     {"eks", "999922223333"}, {"gke", "second"},
 };
 
@@ -24,8 +22,7 @@ static const struct {
     const char *gpu_machine;
     const char *existing;
 } clouds[] = {
-    {"aks", "Standard_D4s_v3", "Standard_NC24ads_A100_v4",
-     "{cloud: aks, kind: cluster, name: c, resource_group: g}"},
+    {"aks", "Standard_D4s_v3", "Standard_NC24ads_A100_v4", "{cloud: aks, kind: cluster, name: c, resource_group: g}"},
     {"eks", "m6i.xlarge", "g5.xlarge",
      "{cloud: eks, kind: subnet, id: subnet-a, network: vpc-1, zone: us-west-2a, cidr: 10.0.0.0/20},"
      "{cloud: eks, kind: subnet, id: subnet-b, network: vpc-1, zone: us-west-2b, cidr: 10.0.16.0/20},"
@@ -44,8 +41,7 @@ static const struct {
      "{'properties': {'vmSize': '{machine}', 'count': {count}, 'availabilityZones': ['1']}}"},
     {"aks get", "GET", AKS_POOLS "/{pool}" AKS_VERSION},
     {"aks list", "GET", AKS_POOLS AKS_VERSION},
-    {"aks resize", "PUT", AKS_POOLS "/{pool}" AKS_VERSION,
-     "{'properties': {'vmSize': '{machine}', 'count': {count}}}"},
+    {"aks resize", "PUT", AKS_POOLS "/{pool}" AKS_VERSION, "{'properties': {'vmSize': '{machine}', 'count': {count}}}"},
     {"aks delete", "DELETE", AKS_POOLS "/{pool}" AKS_VERSION},
     {"eks create", "POST", EKS_POOLS,
      "{'nodegroupName': '{pool}', 'instanceTypes': ['{machine}'], 'subnets': ['subnet-a'], "
@@ -81,19 +77,16 @@ void fleet_open(struct account account)
 struct response *fleet_send(struct account account, const char *verb, const char *pool, int count)
 {
     size_t cloud = cloud_index(account);
-    const cJSON *values =
-        json_build("{tenant: %s, pool: %s, count: %d, machine: %s}", account.tenant, pool, count,
-                   text_starts(pool, "gpu") ? clouds[cloud].gpu_machine : clouds[cloud].cpu_machine);
+    const cJSON *values = json_build("{tenant: %s, pool: %s, count: %d, machine: %s}", account.tenant, pool, count,
+                                     text_starts(pool, "gpu") ? clouds[cloud].gpu_machine : clouds[cloud].cpu_machine);
     size_t i = 0;
 
-    while (i < COUNT(requests) - 1 &&
-           !text_equal(requests[i].call, text_printf("%s %s", account.cloud, verb)))
+    while (i < COUNT(requests) - 1 && !text_equal(requests[i].call, text_printf("%s %s", account.cloud, verb)))
         i++;
     ck_assert_str_eq(requests[i].call, text_printf("%s %s", account.cloud, verb));
 
-    struct request *request =
-        request_new(requests[i].method, json_expand_text(requests[i].url, values),
-                    text_replace(json_expand_text(requests[i].body, values), "'", "\""));
+    struct request *request = request_new(requests[i].method, json_expand_text(requests[i].url, values),
+                                          text_replace(json_expand_text(requests[i].body, values), "'", "\""));
     pairs_add(&request->headers, "Authorization", case_authorization(request->host, account.tenant));
     return dispatch(test_emulator, request);
 }
@@ -107,8 +100,7 @@ const cJSON *fleet_view(struct account account, const char *pool)
 
 long long fleet_add_fault(const char *entry)
 {
-    return json_long(test_ok("POST", "/_drypool/scenarios", text_printf("faults: [%s]", entry)), "faults.0",
-                     0);
+    return json_long(test_ok("POST", "/_drypool/scenarios", text_printf("faults: [%s]", entry)), "faults.0", 0);
 }
 
 const cJSON *fleet_last_request(void)

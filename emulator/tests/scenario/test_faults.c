@@ -115,9 +115,7 @@ static const struct {
      {418, 418, 418},
      {"no gpu", "Teapot", "Teapot"}},
     {"{effect: throttle}", {429, 429, 429}, {"Throttled", "ThrottlingException", "RESOURCE_EXHAUSTED"}},
-    {"{effect: busy}",
-     {409, 400, 400},
-     {"OperationNotAllowed", "Cluster 'c' is not", "CLUSTER_ALREADY_HAS_OPERATION"}},
+    {"{effect: busy}", {409, 400, 400}, {"OperationNotAllowed", "Cluster 'c' is not", "CLUSTER_ALREADY_HAS_OPERATION"}},
 };
 
 START_TEST(a_refusal_is_in_the_clouds_words_and_stores_nothing)
@@ -127,8 +125,8 @@ START_TEST(a_refusal_is_in_the_clouds_words_and_stores_nothing)
     struct account account = opened(cloud);
     long long id = fleet_add_fault(refusals[row].entry);
     const struct response *response = fleet_send(account, "create", "gpu", 1);
-    const char *all = text_printf(
-        "%s %s", text_or(pairs_get_nocase(response->headers, "x-amzn-ErrorType"), ""), response->body);
+    const char *all =
+        text_printf("%s %s", text_or(pairs_get_nocase(response->headers, "x-amzn-ErrorType"), ""), response->body);
 
     ck_assert_int_eq(response->status, refusals[row].status[cloud]);
     ck_assert_msg(text_contains(all, refusals[row].words[cloud]), "%s", all);
@@ -287,8 +285,7 @@ START_TEST(one_tenants_faults_are_lifted_alone)
     fleet_open(OTHER_GKE);
     test_ok("POST", "/_drypool/faults?tenant=first", "{\"effect\": \"error\"}");
     test_ok("POST", "/_drypool/faults", "{\"effect\": \"error\", \"tenant\": \"second\"}");
-    ck_assert_int_eq(json_count(json_get(test_ok("GET", "/_drypool/faults?tenant=first", NULL), "faults")),
-                     1);
+    ck_assert_int_eq(json_count(json_get(test_ok("GET", "/_drypool/faults?tenant=first", NULL), "faults")), 1);
     test_ok("DELETE", "/_drypool/faults?tenant=first", NULL);
     ck_assert_str_eq(outcomes(GKE, 1), ".");
     ck_assert_str_eq(outcomes(OTHER_GKE, 1), "x");
@@ -311,8 +308,7 @@ TEST_SUITE(faults)
     tcase_add_test(tcase, a_seed_repeats_the_draws);
     tcase_add_loop_test(tcase, resource_picks_one_pool, 0, FLEET_CLOUDS);
     tcase_add_test(tcase, actors_and_signing_in_are_spared);
-    tcase_add_loop_test(tcase, a_refusal_is_in_the_clouds_words_and_stores_nothing, 0,
-                        FLEET_CLOUDS * COUNT(refusals));
+    tcase_add_loop_test(tcase, a_refusal_is_in_the_clouds_words_and_stores_nothing, 0, FLEET_CLOUDS * COUNT(refusals));
     tcase_add_test(tcase, throttling_says_when_to_retry);
     tcase_add_loop_test(tcase, a_drop_comes_before_or_after_the_commit, 0, FLEET_CLOUDS);
     tcase_add_test(tcase, delays_add_up_also_on_a_refusal);

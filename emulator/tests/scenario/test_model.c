@@ -1,6 +1,6 @@
 /*
- * Random requests, faults, limits, clock steps and restarts on all three clouds, with two tenants on each.
- * After every step:
+ * Random requests, faults, limits, clock steps and restarts on all three clouds, with two tenants on each. After every
+ * step:
  *     the quota in use is that of the live pools, and a pool that grew is within its limits
  *     a pool that runs has the nodes that it counts, and Kubernetes lists them
  *     a refused request has changed nothing
@@ -71,24 +71,22 @@ static void check_quota(const struct model *model, struct account account, const
         double used = 0;
 
         JSON_EACH (pool, pools)
-            used +=
-                json_int(pool, "nodes", 0) *
-                json_number(json_member(json_get(pool, "quota"), json_string(row, "name")), "per_node", 0);
+            used += json_int(pool, "nodes", 0) *
+                    json_number(json_member(json_get(pool, "quota"), json_string(row, "name")), "per_node", 0);
         ck_assert_msg(json_number(row, "used", -1) == used, "%s: %s", model->step, json_print(row));
     }
 }
 
 static void check_nodes(const struct model *model, struct account account, const cJSON *pool)
 {
-    const char *path =
-        text_printf("/_drypool/nodes?tenant=%s&pool=%s", account.tenant, json_string(pool, "name"));
+    const char *path = text_printf("/_drypool/nodes?tenant=%s&pool=%s", account.tenant, json_string(pool, "name"));
     int listed = json_count(json_get(test_ok("GET", path, NULL), "items"));
     int nodes = json_int(pool, "nodes", -1);
 
     ck_assert_msg(listed <= nodes, "%s: %d listed of %s", model->step, listed, json_print(pool));
     if (json_is(pool, "state", "running"))
-        ck_assert_msg(listed == nodes && nodes == json_int(pool, "count", -1), "%s: %d listed of %s",
-                      model->step, listed, json_print(pool));
+        ck_assert_msg(listed == nodes && nodes == json_int(pool, "count", -1), "%s: %d listed of %s", model->step,
+                      listed, json_print(pool));
 }
 
 static void check_account(struct model *model, int index)
@@ -114,12 +112,10 @@ static void check_account(struct model *model, int index)
 static void check_growth(const struct model *model, const cJSON *before, const cJSON *after)
 {
     JSON_EACH (row, json_get(after, "usage")) {
-        double was =
-            json_number(json_find(json_get(before, "usage"), "name", json_string(row, "name")), "used", 0);
+        double was = json_number(json_find(json_get(before, "usage"), "name", json_string(row, "name")), "used", 0);
         double used = json_number(row, "used", 0);
 
-        ck_assert_msg(used <= was || used <= json_number(row, "limit", used), "%s: %s", model->step,
-                      json_print(row));
+        ck_assert_msg(used <= was || used <= json_number(row, "limit", used), "%s: %s", model->step, json_print(row));
     }
 }
 
@@ -127,8 +123,7 @@ static void note_answer(struct model *model, const struct response *response)
 {
     struct arena *outer = arena_enter(arena_permanent());
 
-    buffer_printf(&model->answers, "%d %d %s\n", response->status, response->drop,
-                  text_or(response->body, ""));
+    buffer_printf(&model->answers, "%d %d %s\n", response->status, response->drop, text_or(response->body, ""));
     for (size_t i = 0; i < response->headers.count; i++) {
         /* That one is numbered by the process, which both runs share here. */
         if (!text_equal(response->headers.items[i].name, "x-amzn-RequestId"))
@@ -190,17 +185,14 @@ static void set_conditions(struct model *model, struct account account)
         test_ok("DELETE", path, NULL);
         break;
     case 1:
-        test_ok("POST", path,
-                text_printf("stock: [{accelerators: true, nodes: %d}]", random_below(random, 5)));
+        test_ok("POST", path, text_printf("stock: [{accelerators: true, nodes: %d}]", random_below(random, 5)));
         break;
     case 2:
-        test_ok("POST", path,
-                text_printf("quotas: [{accelerators: true, limit: %d}]", 1 << random_below(random, 7)));
+        test_ok("POST", path, text_printf("quotas: [{accelerators: true, limit: %d}]", 1 << random_below(random, 7)));
         break;
     default:
         test_ok("POST", path,
-                text_printf("faults: [{%s, probability: 0.7, times: 2}]",
-                            faults[random_below(random, COUNT(faults))]));
+                text_printf("faults: [{%s, probability: 0.7, times: 2}]", faults[random_below(random, COUNT(faults))]));
     }
 }
 

@@ -24,19 +24,16 @@ static const struct {
     const char *text;
 } spellings[] = {
     {"s.yaml", "quotas:\n  - {tenant: 123456789012, limit: 3} # why\n"},
-    {"s.yml",
-     "\xEF\xBB\xBF# why\r\n---\r\nfaults:\r\nquotas:\r\n- tenant: '123456789012'\r\n  limit: 3.0\r\n---\r\n"},
+    {"s.yml", "\xEF\xBB\xBF# why\r\n---\r\nfaults:\r\nquotas:\r\n- tenant: '123456789012'\r\n  limit: 3.0\r\n---\r\n"},
     {"s", "{\"tenant\": 123456789012, \"quotas\": [{\"limit\": 3}]}"},
-    {"s.JSON",
-     "\xEF\xBB\xBF{ // why\r\n\t\"about\": \"http://a/*b*/ \\\" # \\ud83d\\ude00\", /* a\r\n b */\r\n"
-     "\t\"quotas\": [{\"tenant\": \"123456789012\", \"limit\": 3}] # why\r\n}"},
+    {"s.JSON", "\xEF\xBB\xBF{ // why\r\n\t\"about\": \"http://a/*b*/ \\\" # \\ud83d\\ude00\", /* a\r\n b */\r\n"
+               "\t\"quotas\": [{\"tenant\": \"123456789012\", \"limit\": 3}] # why\r\n}"},
 };
 
 START_TEST(files_may_be_spelt_in_many_ways)
 {
     ck_assert_pstr_eq(load(spellings[_i].name, spellings[_i].text), NULL);
-    ck_assert_str_eq(json_print(json_get(scenario_export(test_emulator), "quotas.0.tenant")),
-                     "\"123456789012\"");
+    ck_assert_str_eq(json_print(json_get(scenario_export(test_emulator), "quotas.0.tenant")), "\"123456789012\"");
     ck_assert(quota_limit(test_call("eks", "123456789012"), "us-west-2", "P", true) == 3);
 }
 END_TEST
@@ -54,8 +51,7 @@ static const struct {
     {"s.json", "{\n\"falts\": []}", "s.json:2: unknown key \"falts\"; did you mean \"faults\"?"},
     {"s.json", "{\n\"faults\": [],}", "s.json: expected a string in double quotes at line 2"},
     {"s.json", "{} /* open", "s.json: text after the value"},
-    {"s.yaml", "use: flakey",
-     "s.yaml:1: use: there is no built-in scenario \"flakey\"; did you mean \"flaky\"?"},
+    {"s.yaml", "use: flakey", "s.yaml:1: use: there is no built-in scenario \"flakey\"; did you mean \"flaky\"?"},
     {"s.yaml", "use: /etc/hosts", "s.yaml:1: use: there is no built-in scenario"},
     {"s.yaml", "faults: {effect: error}", "s.yaml:1: faults: expected a list, found a map"},
     {"s.yaml", "faults:\n- effect: eror",
@@ -64,13 +60,11 @@ static const struct {
     {"s.yaml", "faults: [{effect: latency}]", "s.yaml:1: faults[0]: \"delay\" is missing"},
     {"s.yaml", "faults: [{effect: latency, delay: 5}]", "s.yaml:1: faults[0].delay: expected a span of time"},
     {"s.yaml", "faults: [{effect: latency, delay: 2h}]", "s.yaml:1: faults[0].delay: longer than an hour"},
-    {"s.yaml", "faults: [{effect: busy, delay: 1s}]",
-     "s.yaml:1: faults[0].delay: goes only with the effect latency"},
+    {"s.yaml", "faults: [{effect: busy, delay: 1s}]", "s.yaml:1: faults[0].delay: goes only with the effect latency"},
     {"s.yaml", "faults: [{effect: error, status: 200}]",
      "s.yaml:1: faults[0].status: expected a number from 400 to 599"},
     {"s.yaml", "faults: [{effect: error, every: 0}]", "s.yaml:1: faults[0].every: expected a number from 1"},
-    {"s.yaml", "faults: [{effect: error, nth: 1.5}]",
-     "s.yaml:1: faults[0].nth: expected a whole number, found 1.5"},
+    {"s.yaml", "faults: [{effect: error, nth: 1.5}]", "s.yaml:1: faults[0].nth: expected a whole number, found 1.5"},
     {"s.yaml", "faults: [{effect: error, cloud: aws}]", "s.yaml:1: faults[0].cloud: unknown cloud \"aws\""},
     {"s.yaml", "faults: [{effect: error, operation: pool.get|CreateNodegrop}]",
      "s.yaml:1: faults[0].operation: unknown operation \"CreateNodegrop\"; did you mean \"CreateNodegroup\"?"},
@@ -78,24 +72,20 @@ static const struct {
      "s.yaml:1: faults[0].after: unknown operation"},
     {"s.yaml", "stock: [{machine: p5.48xlage, nodes: 0}]",
      "s.yaml:1: stock[0].machine: unknown machine \"p5.48xlage\"; did you mean \"p5.48xlarge\"?"},
-    {"s.yaml", "stock: [{cloud: aks, machine: p5.*, nodes: 0}]",
-     "s.yaml:1: stock[0].machine: unknown machine"},
+    {"s.yaml", "stock: [{cloud: aks, machine: p5.*, nodes: 0}]", "s.yaml:1: stock[0].machine: unknown machine"},
     {"s.yaml", "stock: [{zone: us-centrl1-a, nodes: 0}]",
      "s.yaml:1: stock[0].zone: unknown zone \"us-centrl1-a\"; did you mean \"us-central1-a\"?"},
     {"s.yaml", "quotas: [{region: eastsu, limit: 0}]",
      "s.yaml:1: quotas[0].region: unknown region \"eastsu\"; did you mean \"eastus\"?"},
     {"s.yaml", "quotas: [{name: NVIDIA_A100_GPU, limit: 0}]",
      "s.yaml:1: quotas[0].name: unknown quota \"NVIDIA_A100_GPU\"; did you mean \"NVIDIA_A100_GPUS\"?"},
-    {"s.yaml", "machines: [{cloud: eks, name: p9.48xlarge}]",
-     "s.yaml:1: machines[0]: a new machine needs \"like\""},
-    {"s.yaml", "machines: [{cloud: eks, name: p9, like: p5.*}]",
-     "s.yaml:1: machines[0].like: unknown machine"},
+    {"s.yaml", "machines: [{cloud: eks, name: p9.48xlarge}]", "s.yaml:1: machines[0]: a new machine needs \"like\""},
+    {"s.yaml", "machines: [{cloud: eks, name: p9, like: p5.*}]", "s.yaml:1: machines[0].like: unknown machine"},
     {"s.yaml", "existing: [{cloud: gke, kind: cluster, name: c, version: 1.30}]",
      "s.yaml:1: existing[0].version: expected text (put it in quotes)"},
     {"s.yaml", "existing: [{cloud: gke, kind: role, name: r}]",
      "s.yaml:1: existing[0].kind: unknown kind on gke \"role\""},
-    {"s.yaml", "existing: [{cloud: eks, kind: network}]",
-     "s.yaml:1: existing[0]: a network on eks needs \"id\""},
+    {"s.yaml", "existing: [{cloud: eks, kind: network}]", "s.yaml:1: existing[0]: a network on eks needs \"id\""},
     {"s.yaml", "existing: [{cloud: eks, kind: role, name: r, cidr: x}]",
      "s.yaml:1: existing[0].cidr: a role on eks takes only"},
     {"s.yaml", "existing: [{cloud: eks, tenant: me, kind: role, name: r}]",
@@ -118,11 +108,10 @@ END_TEST
 
 START_TEST(added_and_custom_machines_can_be_named)
 {
-    ck_assert_pstr_eq(
-        load("s.yaml",
-             "stock: [{machine: p9.*, nodes: 0}, {machine: n2-custom-4-8192, nodes: 0}]\n"
-             "machines: [{cloud: eks, name: p9.large, like: p5.48xlarge, accelerator: {count: 2}}]"),
-        NULL);
+    ck_assert_pstr_eq(load("s.yaml",
+                           "stock: [{machine: p9.*, nodes: 0}, {machine: n2-custom-4-8192, nodes: 0}]\n"
+                           "machines: [{cloud: eks, name: p9.large, like: p5.48xlarge, accelerator: {count: 2}}]"),
+                      NULL);
 
     const struct machine *machine = catalog_machine(test_call("eks", TEST_ACCOUNT), "p9.large");
     ck_assert_int_eq(machine->vcpus, 192);
@@ -200,26 +189,23 @@ END_TEST
 START_TEST(every_kind_can_exist)
 {
     ck_assert_pstr_eq(
-        load(
-            "s.yaml",
-            "existing:\n"
-            "- {cloud: aks, kind: subnet, name: s, network: n, resource_group: g, cidr: 10.224.0.0/16}\n"
-            "- {cloud: aks, kind: cluster, name: c, resource_group: g, network: n, subnet: s, with: {tags: {a: b}}}\n"
-            "- {cloud: gke, kind: subnet, name: s, network: n, cidr: 10.1.0.0/16, region: europe-west4}\n"
-            "- {cloud: gke, kind: cluster, name: c, region: europe-west4, network: n, subnet: s}\n"
-            "- {cloud: eks, tenant: " TEST_ACCOUNT ", kind: security-group, id: sg-1, network: vpc-2}\n"),
+        load("s.yaml",
+             "existing:\n"
+             "- {cloud: aks, kind: subnet, name: s, network: n, resource_group: g, cidr: 10.224.0.0/16}\n"
+             "- {cloud: aks, kind: cluster, name: c, resource_group: g, network: n, subnet: s, with: {tags: {a: b}}}\n"
+             "- {cloud: gke, kind: subnet, name: s, network: n, cidr: 10.1.0.0/16, region: europe-west4}\n"
+             "- {cloud: gke, kind: cluster, name: c, region: europe-west4, network: n, subnet: s}\n"
+             "- {cloud: eks, tenant: " TEST_ACCOUNT ", kind: security-group, id: sg-1, network: vpc-2}\n"),
         NULL);
     assert_json(
-        test_ok(
-            "GET",
-            "https://management.azure.com/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/g"
-            "/providers/Microsoft.ContainerService/managedClusters/c?api-version=2025-10-01",
-            NULL),
+        test_ok("GET",
+                "https://management.azure.com/subscriptions/00000000-0000-4000-8000-000000000001/resourceGroups/g"
+                "/providers/Microsoft.ContainerService/managedClusters/c?api-version=2025-10-01",
+                NULL),
         "{\"tags\": {\"a\": \"b\"}, \"properties\": {\"agentPoolProfiles\": [{\"vnetSubnetID\": \"~/n/subnets/s\"}]}}");
-    assert_json(test_ok("GET",
-                        "https://container.googleapis.com/v1/projects/demo/locations/europe-west4/clusters/c",
-                        NULL),
-                "{\"status\": \"RUNNING\", \"subnetwork\": \"s\"}");
+    assert_json(
+        test_ok("GET", "https://container.googleapis.com/v1/projects/demo/locations/europe-west4/clusters/c", NULL),
+        "{\"status\": \"RUNNING\", \"subnetwork\": \"s\"}");
     ck_assert(text_contains(test_send("POST", "https://ec2.us-west-2.amazonaws.com/",
                                       "Action=DescribeSecurityGroups&Version=2016-11-15&GroupId.1=sg-1")
                                 ->body,
@@ -232,11 +218,10 @@ START_TEST(reset_goes_back_to_the_start)
     const char *query = _i == 0 ? "" : "?tenant=first";
     struct account account = fleet_accounts[2];
 
-    ck_assert_pstr_eq(
-        load("s.yaml",
-             "stock: [{nodes: 9}]\nfaults: [{tenant: first, effect: error, nth: 1}]\n"
-             "existing: [{tenant: first, cloud: gke, kind: cluster, name: c, zone: us-central1-a}]"),
-        NULL);
+    ck_assert_pstr_eq(load("s.yaml",
+                           "stock: [{nodes: 9}]\nfaults: [{tenant: first, effect: error, nth: 1}]\n"
+                           "existing: [{tenant: first, cloud: gke, kind: cluster, name: c, zone: us-central1-a}]"),
+                      NULL);
 
     const cJSON *at_start = scenario_export(test_emulator);
     ck_assert_int_eq(fleet_send(account, "create", "gpu", 1)->status, 500);

@@ -97,8 +97,7 @@ START_TEST(merging_is_the_same_for_small_and_large_objects)
         json_add(target, text_int(i), cJSON_CreateTrue());
     json_merge(target, json_build("{drop: null, inner: {b: 2}, added: [1]}"));
     json_fill(target, json_build("{keep: 9, inner: {a: 9, c: 3}}"));
-    assert_json(target,
-                "{\"keep\":1,\"drop\":\"<absent>\",\"inner\":{\"a\":1,\"b\":2,\"c\":3},\"added\":[1]}");
+    assert_json(target, "{\"keep\":1,\"drop\":\"<absent>\",\"inner\":{\"a\":1,\"b\":2,\"c\":3},\"added\":[1]}");
     ck_assert_int_eq(json_count(target), 3 + _i * 100);
 }
 END_TEST
@@ -117,10 +116,20 @@ START_TEST(yaml_gives_the_same_trees_with_lines)
 }
 END_TEST
 
+/* Printing such a key as text would double its escapes at every level. */
+START_TEST(a_yaml_key_must_be_a_scalar)
+{
+    const char *fault;
+
+    ck_assert_ptr_nonnull(yaml_parse_documents("a: &k b\n*k : c", 14, &fault));
+    ck_assert_ptr_null(yaml_parse_documents("a: 1\n{{b}}: c", 13, &fault));
+    ck_assert_str_eq(fault, "a list or mapping as a key at line 2");
+}
+END_TEST
+
 START_TEST(paths_are_split_before_they_are_decoded)
 {
-    const struct request *request =
-        request_new("GET", "https://H.example:443//tags/a%2Fb:go?x=1+2&x=%26", NULL);
+    const struct request *request = request_new("GET", "https://H.example:443//tags/a%2Fb:go?x=1+2&x=%26", NULL);
     struct pairs parameters = {0};
 
     ck_assert_str_eq(request->host, "h.example");
@@ -141,5 +150,6 @@ TEST_SUITE(json)
     tcase_add_test(tcase, writers_copy_what_has_a_parent);
     tcase_add_loop_test(tcase, merging_is_the_same_for_small_and_large_objects, 0, 2);
     tcase_add_test(tcase, yaml_gives_the_same_trees_with_lines);
+    tcase_add_test(tcase, a_yaml_key_must_be_a_scalar);
     tcase_add_test(tcase, paths_are_split_before_they_are_decoded);
 }

@@ -19,12 +19,10 @@ static const char *const examples[][2] = {
     {"MIME-Version: 1.0\r\ncontent-type: Multipart/Mixed (a;b); x=\"y;z\";\r\n\tBOUNDARY=\"=/ \\\"\"\r\n\r\n"
      "--=/ \"\r\n\r\na\r\n--=/ \"--\r\n",
      "text/plain:a;"},
-    {"Content-Type: multipart/mixed; boundary*0*=us-ascii'en'%41; boundary*1=B\n\n--AB\n\na\n--AB--",
-     "text/plain:a;"},
+    {"Content-Type: multipart/mixed; boundary*0*=us-ascii'en'%41; boundary*1=B\n\n--AB\n\na\n--AB--", "text/plain:a;"},
     {MIXED "--B\n\n--Bx\n--B\n--B\n\nunclosed\n", "text/plain:--Bx;text/plain:;text/plain:unclosed\n;"},
     {MIXED "--B\nContent-Transfer-Encoding: BASE64\n\nYW\nJj\n--B--", "text/plain:abc;"},
-    {MIXED "--B\nContent-Transfer-Encoding: quoted-printable\n\na=3Db=\nc \n=x\n--B--",
-     "text/plain:a=bc\n=x;"},
+    {MIXED "--B\nContent-Transfer-Encoding: quoted-printable\n\na=3Db=\nc \n=x\n--B--", "text/plain:a=bc\n=x;"},
     {MIXED "--B\nContent-Type: multipart/related; boundary=C\n\n--C\n\na\n--C--\n--B\n\nb\n--B--",
      "text/plain:a;text/plain:b;"},
 };

@@ -26,16 +26,14 @@ START_TEST(lists_follow_their_numbers_whatever_the_order_of_the_form)
         decode("ec2", "DescribeVpcsRequest",
                "Filter.10.Name=c&Filter.2.Value.10=y&Filter.1.Name=a&Filter.2.Name=b&Filter.2.Value.9=x");
 
-    ck_assert_str_eq(
-        json_print(request),
-        "{\"Filters\":[{\"Name\":\"a\"},{\"Name\":\"b\",\"Values\":[\"x\",\"y\"]},{\"Name\":\"c\"}]}");
+    ck_assert_str_eq(json_print(request),
+                     "{\"Filters\":[{\"Name\":\"a\"},{\"Name\":\"b\",\"Values\":[\"x\",\"y\"]},{\"Name\":\"c\"}]}");
 }
 END_TEST
 
 START_TEST(other_services_count_members_and_send_empty_lists_bare)
 {
-    ck_assert_str_eq(json_print(decode("iam", "UntagRoleRequest", "TagKeys.member.1=a")),
-                     "{\"TagKeys\":[\"a\"]}");
+    ck_assert_str_eq(json_print(decode("iam", "UntagRoleRequest", "TagKeys.member.1=a")), "{\"TagKeys\":[\"a\"]}");
     ck_assert_str_eq(json_print(decode("iam", "UntagRoleRequest", "TagKeys=")), "{\"TagKeys\":[]}");
 }
 END_TEST
@@ -62,11 +60,10 @@ END_TEST
 
 START_TEST(xml_has_wire_names_and_times_but_no_private_members)
 {
-    ck_assert_str_eq(
-        encode("ec2", "KeyPairInfo",
-               json_build("{KeyName: '<&>', Private: 1, CreateTime: 86400.5, Tags: [{Key: 'k'}]}")),
-        "<keyName>&lt;&amp;&gt;</keyName><createTime>1970-01-02T00:00:00.500Z</createTime>"
-        "<tagSet><item><key>k</key></item></tagSet>");
+    ck_assert_str_eq(encode("ec2", "KeyPairInfo",
+                            json_build("{KeyName: '<&>', Private: 1, CreateTime: 86400.5, Tags: [{Key: 'k'}]}")),
+                     "<keyName>&lt;&amp;&gt;</keyName><createTime>1970-01-02T00:00:00.500Z</createTime>"
+                     "<tagSet><item><key>k</key></item></tagSet>");
     ck_assert_str_eq(encode("iam", "Role", json_build("{Tags: [{Key: 'k'}]}")),
                      "<Tags><member><Key>k</Key></member></Tags>");
 }

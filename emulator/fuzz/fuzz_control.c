@@ -1,0 +1,3 @@
+#include "fuzz/session.h"
+
+const char session_case_files[] = "^(control|scenarios|kube)";
