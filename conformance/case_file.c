@@ -10,7 +10,6 @@
 #include "core/rules.h"
 
 #define FOLDER "conformance/cases/"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     DEEPEST_INCLUDE = 8,
@@ -195,7 +194,7 @@ static cJSON *parse(const char *name, bool may_be_path, const char **fault)
         return NULL;
     }
 
-    size_t skipped = text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t skipped = text_mark_size(text);
     cJSON *file = json_parse(text + skipped, size - skipped, fault);
     if (file != NULL)
         *fault = check_members(file, file_members, "the top level");

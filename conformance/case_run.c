@@ -46,15 +46,6 @@ const char *case_authorization(const char *host, const char *account)
                        labels.count > 3 ? labels.items[1] : "us-east-1", labels.items[0], 0);
 }
 
-static const char *form_text(const cJSON *form)
-{
-    struct pairs fields = {0};
-
-    JSON_EACH (field, form)
-        pairs_add(&fields, field->string, json_as_text(field));
-    return pairs_print_form(fields);
-}
-
 /* Cases write URLs as people do. Only what cannot be sent at all is escaped. */
 static const char *escape_url(const char *url)
 {
@@ -81,7 +72,7 @@ static struct request *make_request(const struct run *run, const cJSON *step)
     const char *url = json_string(step, "url");
     bool is_own = text_starts(url, "/");
     bool is_form = json_has(step, "form");
-    const char *body = is_form                  ? form_text(json_get(step, "form"))
+    const char *body = is_form                  ? pairs_print_form(json_pairs(json_get(step, "form")))
                        : json_has(step, "json") ? json_print(json_get(step, "json"))
                                                 : json_string(step, "text");
     struct request *request =

@@ -102,6 +102,43 @@ def test_input_past_a_limit_is_refused_in_the_envelope_under_a_memory_cap(serve,
     assert server.request("GET", GROUPS).json == {"value": []}
 
 
+@pytest.mark.parametrize(
+    ("path", "mebibytes", "tls"),
+    [(f"{GROUPS}/g", 5, False), (f"{GROUPS}/g", 5, True), ("/_drypool/snapshot", 257, False)],
+)
+def test_a_chunked_body_is_refused_before_it_ends(serve, path, mebibytes, tls):
+    server = serve(prefix=["prlimit", f"--as={512 * MIB}"])
+    connection = connect(server)
+    with (
+        trusting(server).wrap_socket(connection, server_hostname="localhost") if tls else connection as sender
+    ):
+        sender.sendall(
+            f"PUT {path} HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n".encode()
+        )
+        for _ in range(mebibytes):
+            sender.sendall(b"100000\r\n" + b" " * MIB + b"\r\n")
+        status, text = answer_on(sender)
+    assert status == 413 and "MiB of body" in json.loads(text)["error"]["message"]
+
+
+def test_large_bodies_that_arrive_at_once_share_a_budget(serve):
+    server = serve(prefix=["prlimit", f"--as={512 * MIB}"])
+    head = (
+        f"PUT {GROUPS}/g HTTP/1.1\r\nHost: localhost\r\nAuthorization: x\r\nContent-Length: {4 * MIB}\r\n\r\n"
+    )
+    body = b'{"location": "eastus"}'.ljust(4 * MIB)
+    with contextlib.ExitStack() as stack:
+        senders = [stack.enter_context(connect(server)) for _ in range(150)]
+        for sender in senders:
+            sender.sendall(head.encode() + body[:-1])
+        status, text = answer_on(senders[-1])
+        assert status == 413 and "arriving at once" in text
+        assert server.request("PUT", f"{GROUPS}/small", {"location": "eastus"}).status == 201
+        senders[0].sendall(body[-1:])
+        assert answer_on(senders[0])[0] == 201
+        assert server.request("PUT", f"{GROUPS}/large", body).status == 201
+
+
 def test_input_just_below_the_limits_is_taken(serve):
     server = serve(prefix=["prlimit", f"--as={512 * MIB}"])
     body = json.dumps({"location": "eastus", "tags": {f"k{i}": "v" for i in range(240000)}})

@@ -5,8 +5,6 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 static struct checks on_cloud(struct checks suite, const char *cloud)
 {
     struct checks checks = {0};
@@ -45,8 +43,7 @@ cJSON *known_parse(const char *text, size_t size, struct checks suite, const cha
         *fault = "it is not UTF-8 text";
         return NULL;
     }
-    if (text_starts(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text += text_mark_size(text);
 
     struct strings lines = strings_split(text_replace(text_replace(text, "\r\n", "\n"), "\r", "\n"), '\n');
     STRINGS_EACH (line, lines) {

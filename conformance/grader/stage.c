@@ -19,13 +19,10 @@ static cJSON *resolve(const struct trial *trial, const cJSON *request)
 static struct request *build(const struct trial *trial, const cJSON *plan)
 {
     const char *body = json_as_text(json_get(plan, "json"));
-    struct pairs form = {0};
-
-    JSON_EACH (field, json_get(plan, "form"))
-        pairs_add(&form, field->string, json_as_text(field));
-
+    struct pairs form = json_pairs(json_get(plan, "form"));
     struct request *request = request_new(json_string(plan, "method"), json_string(plan, "url"),
                                           form.count > 0 ? pairs_print_form(form) : body);
+
     pairs_add(&request->headers, "Content-Type",
               form.count > 0 ? "application/x-www-form-urlencoded" : "application/json");
     pairs_add(&request->headers, "Authorization", case_authorization(request->host, trial->tenant));

@@ -21,3 +21,8 @@ char *heap_copy(const char *text)
 {
     return checked(strdup(text));
 }
+
+void *heap_resize(void *memory, size_t size)
+{
+    return checked(realloc(memory, size));
+}

@@ -5,8 +5,9 @@
 
 #include "base/base.h"
 
-/* Zeroed. These abort rather than fail. */
+/* These abort rather than fail. Only heap_alloc() zeroes. */
 NEVER_NULL void *heap_alloc(size_t count, size_t size);
 NEVER_NULL char *heap_copy(const char *text);
+NEVER_NULL void *heap_resize(void *memory, size_t size);
 
 #define HEAP_NEW(type) ((type *)heap_alloc(1, sizeof(type)))

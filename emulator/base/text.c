@@ -284,6 +284,20 @@ size_t text_utf8_size(const char *at)
     return point < lowest[size] || point > 0x10FFFF || surrogate ? 0 : size;
 }
 
+size_t text_characters(const char *text)
+{
+    size_t count = 0;
+
+    for (; text != NULL && *text != '\0'; text++)
+        count += ((unsigned char)*text & 0xC0) != 0x80;
+    return count;
+}
+
+size_t text_mark_size(const char *text)
+{
+    return text_starts(text, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0;
+}
+
 bool text_is_utf8(const char *bytes, size_t size)
 {
     for (size_t at = 0, step; at < size; at += step) {

@@ -5,6 +5,7 @@
 
 #include "base/base.h"
 
+#define TEXT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define TEXT_REPLACEMENT "\xEF\xBF\xBD"
 
 char *text_copy(const char *text);
@@ -54,6 +55,12 @@ bool text_to_int(const char *text, long long *number);
 
 /* The size of the character at `at`, or 0 if it is not valid UTF-8. */
 size_t text_utf8_size(const char *at);
+
+/* How many characters valid UTF-8 has. */
+size_t text_characters(const char *text);
+
+/* The size of the byte order mark that some editors put first, or 0. */
+size_t text_mark_size(const char *text);
 
 /* Whether the bytes are UTF-8 without a NUL. A NUL must follow them. */
 bool text_is_utf8(const char *bytes, size_t size);

@@ -72,13 +72,13 @@ static const struct option list_options[] = {
 
 const struct command command_scenario = {
     .name = "scenario",
-    .summary = "list, show and check scenarios",
+    .summary = "List, show and check scenarios",
     .subcommands =
         (const struct command *const[]){
-            &(const struct command){"list", NULL, "list the built-in scenarios", OPTION_TABLES(list_options), list},
-            &(const struct command){"show", "NAME", "print a built-in scenario as YAML", NULL, show},
-            &(const struct command){"check", "FILE...", "check scenario files without starting a server", NULL, check},
-            &(const struct command){"schema", NULL, "print the JSON Schema of scenario files", NULL, print_schema},
+            &(const struct command){"list", NULL, "List the built-in scenarios", OPTION_TABLES(list_options), list},
+            &(const struct command){"show", "NAME", "Print a built-in scenario as YAML", NULL, show},
+            &(const struct command){"check", "FILE...", "Check scenario files without starting a server", NULL, check},
+            &(const struct command){"schema", NULL, "Print the JSON Schema of scenario files", NULL, print_schema},
             NULL,
         },
 };

@@ -3,6 +3,7 @@
 #include <gnutls/gnutls.h>
 #include <string.h>
 
+#include "control/query.h"
 #include "control/routes.h"
 #include "core/dispatch.h"
 #include "core/rules.h"
@@ -51,13 +52,25 @@ static enum result admit(struct call *call)
     return OK;
 }
 
+/* A write that names no tenant acts on all of them, so an unset variable or a slip of the pen must not pass for one. */
+static enum result check_reach(struct call *call)
+{
+    if (text_among(call->request->method, "GET|HEAD") || control_tenant(call) != NULL)
+        return OK;
+    if (call_query(call, "tenant") != NULL)
+        return reject(call, "control.invalid", "The parameter 'tenant' is empty.");
+    return control_query_check(call, "tenant|name");
+}
+
 static enum result decode(struct call *call)
 {
     /* Whatever is read or changed, operations that are due come first. Health checks must not move time. */
     if ((call->route->flags & ROUTE_PUBLIC) == 0)
         dispatch_settle_all(call->emulator);
     call->body = json_new_object();
-    return call->route->data == control_raw_body ? OK : call_decode_json(call);
+    if (call->route->data != control_raw_body)
+        TRY(call_decode_json(call));
+    return check_reach(call);
 }
 
 static void encode(struct call *call)

@@ -27,9 +27,9 @@ static enum result get_snapshot(struct call *call)
 
 static enum result put_snapshot(struct call *call)
 {
-    const char *text = text_or(text_after(call->request->body, "\xEF\xBB\xBF"), call->request->body);
+    size_t mark = text_mark_size(call->request->body);
     const char *fault = NULL;
-    const cJSON *snapshot = json_parse(text, call->request->body_size - (size_t)(text - call->request->body), &fault);
+    const cJSON *snapshot = json_parse(call->request->body + mark, call->request->body_size - mark, &fault);
     const char *objection = snapshot != NULL ? snapshot_objection(snapshot) : text_printf("is not JSON (%s)", fault);
 
     TRY(refuse_query(call));

@@ -14,24 +14,15 @@ struct emulator *session_emulator(void)
     return emulator_in_memory((struct settings){.seeded = true, .journal_size = 16}, all_parts);
 }
 
-static struct pairs pairs_of(const cJSON *object)
-{
-    struct pairs pairs = {0};
-
-    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL)
-        pairs_add(&pairs, member->string, json_as_text(member));
-    return pairs;
-}
-
 static struct request *request_of(const cJSON *step)
 {
-    const char *body = json_has(step, "form")   ? pairs_print_form(pairs_of(json_get(step, "form")))
+    const char *body = json_has(step, "form")   ? pairs_print_form(json_pairs(json_get(step, "form")))
                        : json_has(step, "json") ? json_print(json_get(step, "json"))
                                                 : json_string(step, "text");
     struct request *request =
         request_new(text_or(json_string(step, "method"), "GET"), text_or(json_string(step, "url"), "/"), body);
 
-    request->headers = pairs_of(json_get(step, "headers"));
+    request->headers = json_pairs(json_get(step, "headers"));
     return request;
 }
 

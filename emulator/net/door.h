@@ -31,6 +31,7 @@ struct server {
     struct peer *peers;
     int peer_limit;
     int highest_peer;
+    size_t uploads_spent;
     struct exchange *waiting; /* Suspended, for a delay or for a stream's next event. */
     bool stirred;             /* The daemons have work that no socket will announce. */
     bool changed;             /* A request may have changed what streams show. */

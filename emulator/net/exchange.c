@@ -3,16 +3,18 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/heap.h"
 #include "core/dispatch.h"
 #include "net/door.h"
+#include "net/upload.h"
 
 #define STREAM_TICK 250
 #define SNAPSHOT_PATH "/_drypool/snapshot"
 
 enum {
-    MAX_SNAPSHOT = 256 * 1024 * 1024,
+
     STREAM_BLOCK = 16 * 1024,
     STALLED_WATCHER_SECONDS = 30,
 };
@@ -25,8 +27,7 @@ struct exchange {
     const char *url;
     struct request *request;
     size_t header_size;
-    size_t body_limit;
-    struct buffer body;
+    struct upload body;
     struct response *response;
 
     long long wake;
@@ -43,6 +44,7 @@ void *exchange_open(void *server, const char *url, struct MHD_Connection *connec
     struct exchange *exchange = HEAP_NEW(struct exchange);
 
     *exchange = (struct exchange){server, connection};
+    exchange->body.spent = &exchange->server->uploads_spent;
     exchange->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 
     /* Only here is the URL still as it was sent: libmicrohttpd goes on to decode it, %2F and all. */
@@ -63,6 +65,7 @@ void exchange_close(UNUSED void *server, UNUSED struct MHD_Connection *connectio
         exchange->response->stream->close(exchange->response->stream);
     arena_release(&exchange->chunk_arena);
     arena_release(&exchange->arena);
+    upload_release(&exchange->body);
     free(exchange);
     *state = NULL;
 }
@@ -108,7 +111,7 @@ static enum MHD_Result add_header(void *context, UNUSED enum MHD_ValueKind kind,
 
 static void note_too_large(struct exchange *exchange)
 {
-    exchange->request->too_large = text_printf("%zu MiB of body", exchange->body_limit >> 20);
+    exchange->request->too_large = text_printf("%zu MiB of body", exchange->body.limit >> 20);
 }
 
 static void read_head(struct exchange *exchange, const char *method)
@@ -123,8 +126,8 @@ static void read_head(struct exchange *exchange, const char *method)
                               text_or(request_header(request, "Host"), exchange->server->peers[exchange->fd].tunnel));
     request->tls = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION) != NULL;
 
-    exchange->body_limit = text_equal(text_head(request->target, '?'), SNAPSHOT_PATH) ? MAX_SNAPSHOT : HTTP_MAX_BODY;
-    if (text_to_int(request_header(request, "Content-Length"), &declared) && (size_t)declared > exchange->body_limit)
+    exchange->body.limit = text_equal(text_head(request->target, '?'), SNAPSHOT_PATH) ? UPLOAD_BUDGET : HTTP_MAX_BODY;
+    if (text_to_int(request_header(request, "Content-Length"), &declared) && (size_t)declared > exchange->body.limit)
         note_too_large(exchange);
     if (exchange->header_size > HTTP_MAX_HEADERS)
         request->too_large = "64 KiB of headers";
@@ -132,10 +135,12 @@ static void read_head(struct exchange *exchange, const char *method)
 
 static void read_body(struct exchange *exchange, const char *bytes, size_t size)
 {
-    if (exchange->body.size + size > exchange->body_limit)
+    enum upload_outcome outcome = upload_add(&exchange->body, bytes, size);
+
+    if (outcome == UPLOAD_PAST_LIMIT)
         note_too_large(exchange);
-    if (exchange->request->too_large == NULL)
-        buffer_add_bytes(&exchange->body, bytes, size);
+    if (outcome == UPLOAD_PAST_BUDGET)
+        exchange->request->too_large = text_printf("%d MiB of bodies arriving at once", UPLOAD_BUDGET >> 20);
 }
 
 static struct response *respond(struct exchange *exchange)
@@ -151,7 +156,7 @@ static struct response *respond(struct exchange *exchange)
         response_set_body(refusal, "text/plain", peer_refusal_text(request->authority));
         return refusal;
     }
-    request->body = buffer_text(&exchange->body);
+    request->body = exchange->body.bytes != NULL ? exchange->body.bytes : "";
     request->body_size = exchange->body.size;
 
     long long revision = store_revision(exchange->server->emulator->store);
@@ -223,6 +228,31 @@ static enum MHD_Result send_response(struct exchange *exchange)
     return queued;
 }
 
+/* libmicrohttpd queues no answer while a body arrives, and a chunked one need never end. So this goes past it. */
+static enum MHD_Result refuse_midway(struct exchange *exchange)
+{
+    upload_release(&exchange->body);
+
+    const struct response *response = respond(exchange);
+    const union MHD_ConnectionInfo *tls =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
+    struct buffer out = {0};
+
+    buffer_printf(&out, "HTTP/1.1 %d %s\r\n", response->status, MHD_get_reason_phrase_for((unsigned)response->status));
+    for (size_t i = 0; i < response->headers.count; i++)
+        buffer_printf(&out, "%s: %s\r\n", response->headers.items[i].name,
+                      text_printable(response->headers.items[i].value));
+    buffer_printf(&out, "Connection: close\r\nContent-Length: %zu\r\n\r\n%s", text_length(response->body),
+                  text_or(response->body, ""));
+
+    if (tls != NULL)
+        gnutls_record_send(tls->tls_session, out.data, out.size);
+    else
+        send(exchange->fd, out.data, out.size, MSG_NOSIGNAL);
+    exchange->server->peers[exchange->fd].refused_early = true;
+    return MHD_NO;
+}
+
 static enum MHD_Result step(struct exchange *exchange, const char *method, const char *upload, size_t *upload_size)
 {
     if (exchange->request == NULL) {
@@ -235,7 +265,7 @@ static enum MHD_Result step(struct exchange *exchange, const char *method, const
     } else if (*upload_size > 0) {
         read_body(exchange, upload, *upload_size);
         *upload_size = 0;
-        return MHD_YES;
+        return exchange->request->too_large == NULL ? MHD_YES : refuse_midway(exchange);
     }
     if (exchange->response == NULL)
         exchange->response = respond(exchange);

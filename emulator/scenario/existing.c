@@ -72,15 +72,6 @@ static const char *fill_in_url(const char *url, const cJSON *values)
     return json_expand_text(url, encoded);
 }
 
-static const char *print_form(const cJSON *form)
-{
-    struct pairs fields = {0};
-
-    JSON_EACH (field, form)
-        pairs_add(&fields, field->string, json_as_text(field));
-    return pairs_print_form(fields);
-}
-
 static const struct response *send(const struct maker *maker, const cJSON *template, const cJSON *values,
                                    const cJSON *patch)
 {
@@ -89,7 +80,7 @@ static const struct response *send(const struct maker *maker, const cJSON *templ
 
     json_merge(content, patch);
 
-    const char *body = is_form ? print_form(content) : json_as_text(content);
+    const char *body = is_form ? pairs_print_form(json_pairs(content)) : json_as_text(content);
     struct request *request =
         request_new(json_string(template, "method"), fill_in_url(json_string(template, "url"), values), body);
     request->chosen_id = json_string(values, "id");

@@ -92,19 +92,10 @@ static enum result check_number(struct source *source, const cJSON *schema, stru
     return complain_of_value(source, place, text_printf("a number from %.0f to %.0f", low, high));
 }
 
-static long long count_characters(const char *text)
-{
-    long long count = 0;
-
-    for (; *text != '\0'; text++)
-        count += ((unsigned char)*text & 0xC0) != 0x80;
-    return count;
-}
-
 static enum result check_text(struct source *source, const cJSON *schema, struct place place)
 {
     const char *text = place.value->valuestring;
-    long long length = count_characters(text);
+    long long length = (long long)text_characters(text);
 
     if (length < json_long(schema, "minLength", 0))
         return complain(source, place, "must not be empty");

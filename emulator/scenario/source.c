@@ -4,8 +4,6 @@
 
 #include "wire/yaml_tree.h"
 
-#define UTF8_MARK "\xEF\xBB\xBF"
-
 enum {
     LONGEST_QUOTE = 100,
     MOST_LISTED = 16,
@@ -134,7 +132,7 @@ static enum result parse_yaml(struct source *source, const char *text, size_t si
 
 enum result source_parse(struct source *source, const char *text, size_t size)
 {
-    size_t mark = text_starts(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+    size_t mark = text_mark_size(text);
     const char *name = text_lower(source->name);
     const char *start = text + mark + strspn(text + mark, " \t\r\n");
 

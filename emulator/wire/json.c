@@ -137,6 +137,15 @@ struct strings json_keys(const cJSON *object)
     return keys;
 }
 
+struct pairs json_pairs(const cJSON *object)
+{
+    struct pairs pairs = {0};
+
+    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL)
+        pairs_add(&pairs, member->string, json_as_text(member));
+    return pairs;
+}
+
 cJSON *json_find(const cJSON *container, const char *path, const char *text)
 {
     JSON_EACH (item, container) {

@@ -11,6 +11,7 @@
 #include <cJSON.h>
 
 #include "base/list.h"
+#include "wire/pairs.h"
 
 enum {
     JSON_MAX_DEPTH = 64,
@@ -66,6 +67,9 @@ const char *json_as_text(const cJSON *value);
 /* The strings of an array, and the keys of an object. */
 struct strings json_strings(const cJSON *root, const char *path);
 struct strings json_keys(const cJSON *object);
+
+/* An object's members, each value as json_as_text() gives it. */
+struct pairs json_pairs(const cJSON *object);
 
 /* The first element or member whose `path` is the string `text`. */
 cJSON *json_find(const cJSON *container, const char *path, const char *text);

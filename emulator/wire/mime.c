@@ -206,7 +206,7 @@ static void add_entity(struct mime_parts *parts, struct entity entity, int depth
 
 bool mime_parse_multipart(const char *text, size_t size, struct mime_parts *parts)
 {
-    size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = size >= 3 && memcmp(text, TEXT_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     struct entity message = read_entity((struct span){text + mark, text + size});
 
     *parts = (struct mime_parts){0};

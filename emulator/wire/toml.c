@@ -170,7 +170,7 @@ static cJSON *parse_document(struct toml_scanner *scanner)
     struct entry *root = new_entry(HEADER, 0, json_new_object());
     struct entry *table = root;
 
-    toml_take(scanner, "\xEF\xBB\xBF");
+    toml_take(scanner, TEXT_BYTE_ORDER_MARK);
     for (skip_blank_lines(scanner); *scanner->at != '\0'; skip_blank_lines(scanner)) {
         if (toml_take(scanner, "["))
             table = parse_header(scanner, root);

@@ -13,22 +13,13 @@ struct tagged {
     cJSON *document;
 };
 
-static size_t characters(const char *text)
-{
-    size_t count = 0;
-
-    for (; *text != '\0'; text++)
-        count += (*text & 0xC0) != 0x80;
-    return count;
-}
-
 static enum result check_tags(struct call *call, const cJSON *tags)
 {
     if (json_count(tags) > eks_limit("tags"))
         TRY(violate(call, "eks.request.too-many", "tags", text_int(eks_limit("tags"))));
     JSON_EACH (tag, tags) {
-        if (*tag->string == '\0' || characters(tag->string) > LONGEST_KEY ||
-            characters(tag->valuestring) > LONGEST_VALUE)
+        if (*tag->string == '\0' || text_characters(tag->string) > LONGEST_KEY ||
+            text_characters(tag->valuestring) > LONGEST_VALUE)
             TRY(violate(call, "eks.tag.length", tag->string));
     }
     return OK;
