@@ -1,6 +1,7 @@
 """Measures drypool beside moto and prints a Markdown table. A missed goal is reported, and is no failure."""
 
 import argparse
+import itertools
 import os
 import re
 import resource
@@ -14,10 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import servers
-from .clouds import CLOUDS, Aks, Eks
+from .clouds import CLOUDS, Cloud, Eks
 from .large import LARGE
 from .servers import DRYPOOL, ENVIRONMENT, READERS, ROOT, Request, Server
 
+ROUNDS = 5
 READS = 5000
 MOTO_READS = 300
 MOTO_GROUPS = 50
@@ -28,10 +30,17 @@ LAUNCHES = 5
 EXECS = 21
 FEW_ITEMS = 5000
 SOAK_ROUNDS = 100
-SOAK_READS = 9600  # With the writes of a round, 10,000 requests.
+SOAK_READS = 9200  # With the other requests of a round, 10,000 requests.
 SOAK_POOLS = 200
 
+Start = Callable[[], AbstractContextManager[Server]]
+
 LIST_CLUSTERS = Request("GET", Eks.clusters)
+SIGN_IN = Request(
+    "POST",
+    "https://login.microsoftonline.com/bench/oauth2/v2.0/token",
+    form={"grant_type": "client_credentials", "client_id": "bench", "client_secret": "bench"},
+)
 
 
 @dataclass
@@ -63,22 +72,27 @@ def against_moto(
 
 
 def requests(_clouds: list[str]) -> Iterator[Row]:
-    """CPU and memory on the same EKS requests, beside moto and the ceiling."""
+    """CPU and memory on the same EKS requests, beside moto and the ceiling: medians of five rounds."""
     with servers.ceiling() as server:
         yield Row(
             "CPU per constant answer from libmicrohttpd",
             duration(server.cpu_per_request([LIST_CLUSTERS] * READS, READERS)),
         )
 
-    def measure(server: Server, groups: int, reads: int) -> tuple[float, float, int]:
-        eks = Eks(server)
-        eks.grow(1)  # The first one loads code and catalogs.
-        return eks.grow(groups - 1), eks.read(reads), server.peak_bytes()
+    def measure(start: Start, groups: int, reads: int) -> tuple[float, float, float]:
+        with start() as server:
+            eks = Eks(server)
+            eks.grow(1)  # The first one loads code and catalogs.
+            return eks.grow(groups - 1), eks.read(reads), server.peak_bytes()
 
-    with servers.moto() as server:
-        their_create, their_read, their_peak = measure(server, MOTO_GROUPS, MOTO_READS)
-    with servers.drypool() as server:
-        create, read, peak = measure(server, POOLS, READS)
+    # In turns, so that a slow spell of the machine falls on both.
+    rounds = [
+        measure(servers.moto, MOTO_GROUPS, MOTO_READS) + measure(servers.drypool, POOLS, READS)
+        for _ in range(ROUNDS)
+    ]
+    their_create, their_read, their_peak, create, read, peak = map(
+        statistics.median, zip(*rounds, strict=True)
+    )
     yield against_moto("CPU per DescribeNodegroup", read, their_read, 60)
     yield against_moto("CPU per CreateNodegroup", create, their_create, 100)
     yield against_moto(
@@ -86,7 +100,7 @@ def requests(_clouds: list[str]) -> Iterator[Row]:
     )
 
 
-def first_answer(start: Callable[[], AbstractContextManager[Server]]) -> float:
+def first_answer(start: Start) -> float:
     with start() as server:
         server.send(LIST_CLUSTERS)
         return time.perf_counter() - server.launched
@@ -155,17 +169,27 @@ def growth(_clouds: list[str]) -> Iterator[Row]:
         )
 
 
+def churn(cloud: Cloud, name: str) -> None:
+    """Four requests that each leave something behind: a token, a certificate, operations and journal entries."""
+    create = cloud.create_pool("c0", name)
+    if isinstance(cloud, Eks):
+        create.json["clientRequestToken"] = name.ljust(36, "-")
+    cloud.server.send(SIGN_IN)
+    cloud.server.send(create)
+    cloud.server.send(Request("DELETE", cloud.read_pool("c0", name).url))
+    cloud.server.send_over_tls(f"{name}.hcp.eastus.azmk8s.io")
+
+
 def soak(_clouds: list[str]) -> Iterator[Row]:
-    """Peak memory over a million requests that read pools, and make and delete new ones."""
+    """Peak memory over a million requests that read, make and delete pools, sign in and open TLS connections."""
     peaks = []
     with servers.drypool() as server:
-        cloud = Aks(server)
-        cloud.grow(1)
-        for round_number in range(SOAK_ROUNDS):
+        clouds = [cloud_type(server) for cloud_type in CLOUDS.values()]
+        for cloud in clouds:
+            cloud.grow(1)
+        for round_number, cloud in zip(range(SOAK_ROUNDS), itertools.cycle(clouds)):
             for index in range(SOAK_POOLS):
-                create = cloud.create_pool("c0", f"r{round_number}p{index}")
-                server.send(create)
-                server.send(Request("DELETE", create.url))
+                churn(cloud, f"r{round_number}p{index}")
             cloud.read(SOAK_READS)
             peaks.append(server.peak_bytes())
     early, late = peaks[SOAK_ROUNDS // 5], peaks[-1]

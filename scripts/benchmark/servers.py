@@ -1,12 +1,14 @@
 """The servers under test, each a child process on a free loopback port."""
 
 import ctypes
+import functools
 import http.client
 import json
 import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -99,6 +101,22 @@ class Server:
     def send(self, request: Request) -> str:
         write(self.connection, request)
         return read_success(self.connection, request)
+
+    def send_over_tls(self, name: str) -> None:
+        """A health check on a new connection, for which the server must make a certificate with that name."""
+        connection = self.new_connection()
+        connection.connect()
+        connection.sock = self.tls.wrap_socket(connection.sock, server_hostname=name)
+        request = Request("GET", "https://localhost/_drypool/health")
+        write(connection, request)
+        read_success(connection, request)
+        connection.close()
+
+    @functools.cached_property
+    def tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context(
+            cadata=self.send(Request("GET", "http://localhost/_drypool/ca.pem"))
+        )
 
     def cpu_seconds(self) -> float:
         """User and system time, also of threads that have ended: /proc's figure, without its 10 ms steps."""
