@@ -139,6 +139,16 @@ def test_large_bodies_that_arrive_at_once_share_a_budget(serve):
         assert server.request("PUT", f"{GROUPS}/large", body).status == 201
 
 
+def test_a_snapshot_that_the_memory_cannot_hold_is_refused(serve):
+    server = serve(prefix=["prlimit", f"--as={512 * MIB}"])
+    answer = server.request("PUT", "/_drypool/snapshot", b'"' + b"a" * (250 * MIB) + b'"')
+    assert answer.status == 400 and "too large for the memory" in answer.text
+
+
+def test_a_query_with_thousands_of_fields_is_answered(server):
+    assert server.request("GET", f"{GROUPS}?{'a&' * 30000}").json == {"value": []}
+
+
 def test_input_just_below_the_limits_is_taken(serve):
     server = serve(prefix=["prlimit", f"--as={512 * MIB}"])
     body = json.dumps({"location": "eastus", "tags": {f"k{i}": "v" for i in range(240000)}})

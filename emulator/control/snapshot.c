@@ -1,8 +1,14 @@
 #include "core/snapshot.h"
 
+#include "base/heap.h"
 #include "control/routes.h"
 #include "core/dispatch.h"
 #include "core/rules.h"
+
+/* A restore needs memory for this many copies of the file: parsed, printed for the checksum, and stored. */
+enum {
+    RESTORE_COPIES = 4
+};
 
 /* A restore replaces every tenant's state, which must not surprise a caller who named one. */
 static enum result refuse_query(struct call *call)
@@ -27,12 +33,15 @@ static enum result get_snapshot(struct call *call)
 
 static enum result put_snapshot(struct call *call)
 {
+    TRY(refuse_query(call));
+    if (!heap_has_room(RESTORE_COPIES * call->request->body_size))
+        return reject(call, "control.bad-snapshot", "is too large for the memory that this server may use");
+
     size_t mark = text_mark_size(call->request->body);
     const char *fault = NULL;
     const cJSON *snapshot = json_parse(call->request->body + mark, call->request->body_size - mark, &fault);
     const char *objection = snapshot != NULL ? snapshot_objection(snapshot) : text_printf("is not JSON (%s)", fault);
 
-    TRY(refuse_query(call));
     if (objection != NULL)
         return reject(call, "control.bad-snapshot", objection);
     snapshot_restore_store(call->emulator, snapshot);

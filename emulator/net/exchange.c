@@ -39,6 +39,18 @@ struct exchange {
     bool stream_ended;
 };
 
+/*
+ * libmicrohttpd goes on to list the query's fields in the connection's memory, and never answers if they do not fit.
+ * drypool parses its own copy, so it leaves none. `url` is in the connection's read buffer, which is writable.
+ */
+static void hide_query(const char *url)
+{
+    char *mark = strchr(url, '?');
+
+    if (mark != NULL)
+        mark[1] = '\0';
+}
+
 void *exchange_open(void *server, const char *url, struct MHD_Connection *connection)
 {
     struct exchange *exchange = HEAP_NEW(struct exchange);
@@ -51,6 +63,7 @@ void *exchange_open(void *server, const char *url, struct MHD_Connection *connec
     struct arena *outer = arena_enter(&exchange->arena);
     exchange->url = text_copy(url);
     arena_enter(outer);
+    hide_query(url);
     return exchange;
 }
 
