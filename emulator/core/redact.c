@@ -20,18 +20,21 @@ static struct secret_names secret_names(void)
     return (struct secret_names){fixture("secrets/name_parts"), fixture("secrets/exceptions")};
 }
 
-static bool has_any(const char *name, const cJSON *parts)
+static bool has_any(const char *name, const cJSON *parts, char *(*find)(const char *, const char *))
 {
     JSON_EACH (part, parts) {
-        if (strcasestr(name, part->valuestring) != NULL)
+        if (find(name, part->valuestring) != NULL)
             return true;
     }
     return false;
 }
 
+/* Every key of every body comes by here, and strstr() is several times quicker than strcasestr(). */
 static bool is_secret(const char *name, struct secret_names names)
 {
-    return name != NULL && has_any(name, names.parts) && !has_any(name, names.exceptions);
+    const char *lower = text_lower(name);
+
+    return name != NULL && has_any(lower, names.parts, strstr) && !has_any(name, names.exceptions, strcasestr);
 }
 
 static bool holds_secret(const cJSON *value, struct secret_names names)

@@ -3,13 +3,12 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/arena.h"
 #include "base/heap.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "base/text.h"
+#include "core/store_cache.h"
 #include "core/store_file.h"
 
 enum {
@@ -18,8 +17,15 @@ enum {
     MOST_STATEMENTS = 32,
 };
 
+/* Every query gives the five columns of a record. */
 #define RECORDS "SELECT tenant, kind, id, alias, body FROM documents "
-#define OPERATIONS "SELECT tenant, id, scope, running, body FROM operations "
+#define OPERATIONS "SELECT tenant, scope, id, nullif(running, 0), body FROM operations "
+#define ONLY(value) "SELECT NULL, NULL, NULL, NULL, " value
+
+#define QUERY(kind, sql, ...) ((struct store_query){sql, kind, {__VA_ARGS__}})
+
+/* What the cache knows operations by. */
+#define OPERATIONS_KIND "operations"
 
 /* No UTF-8 text holds the byte 0xFF, so this range is exactly the ids that start with ?3. */
 #define IN_PREFIX "id >= ?3 AND id < ?3 || x'FF'"
@@ -36,13 +42,7 @@ struct store {
     unsigned operations_put;
     unsigned trims_asked;
     char fault[160];
-
-    /* Fingerprints of queries that found nothing since the last write. Most requests ask a few such. */
-    uint64_t misses[32];
-};
-
-struct arguments {
-    const char *texts[5];
+    struct store_cache *cache;
 };
 
 struct store *store_open(const char *path, const char **fault)
@@ -54,6 +54,7 @@ struct store *store_open(const char *path, const char **fault)
 
     struct store *store = HEAP_NEW(struct store);
     store->db = db;
+    store->cache = store_cache_new();
     return store;
 }
 
@@ -64,6 +65,7 @@ void store_close(struct store *store)
     for (size_t i = 0; i < COUNT(store->prepared); i++)
         sqlite3_finalize(store->prepared[i].statement);
     sqlite3_close(store->db);
+    store_cache_free(store->cache);
     free(store);
 }
 
@@ -74,8 +76,9 @@ static void note_fault(struct store *store)
 }
 
 /* Statements are prepared on first use and known by the address of their text. */
-static sqlite3_stmt *start(struct store *store, const char *sql, struct arguments arguments)
+static sqlite3_stmt *start(struct store *store, const struct store_query *query)
 {
+    const char *sql = query->sql;
     size_t slot = 0;
 
     while (store->prepared[slot].sql != sql && store->prepared[slot].sql != NULL) {
@@ -90,8 +93,8 @@ static sqlite3_stmt *start(struct store *store, const char *sql, struct argument
         note_fault(store);
         return NULL;
     }
-    for (int i = 0; i < least(sqlite3_bind_parameter_count(*statement), COUNT(arguments.texts)); i++)
-        sqlite3_bind_text(*statement, i + 1, arguments.texts[i], -1, SQLITE_STATIC);
+    for (int i = 0; i < least(sqlite3_bind_parameter_count(*statement), STORE_MOST_ARGUMENTS); i++)
+        sqlite3_bind_text(*statement, i + 1, query->arguments[i], -1, SQLITE_STATIC);
     return *statement;
 }
 
@@ -112,62 +115,43 @@ static const char *column(sqlite3_stmt *statement, int index)
     return text_copy((const char *)sqlite3_column_text(statement, index));
 }
 
-static uint64_t fingerprint(const char *sql, struct arguments arguments)
+static struct records query_records(struct store *store, struct store_query query)
 {
-    uint64_t print = (uintptr_t)sql;
+    struct records records = {0};
 
-    for (size_t i = 0; i < COUNT(arguments.texts); i++)
-        print = print * 0x9E3779B97F4A7C15U + (arguments.texts[i] != NULL ? random_hash(arguments.texts[i]) : 0);
-    return print;
+    if (store_cache_get(store->cache, &query, &records))
+        return records;
+    for (sqlite3_stmt *row = start(store, &query); next_row(store, row);) {
+        records.items = arena_grow(records.items, records.count, sizeof(*records.items));
+        records.items[records.count++] =
+            (struct record){column(row, 0), column(row, 1), column(row, 2), column(row, 3), column(row, 4)};
+    }
+    if (store->fault[0] == '\0')
+        store_cache_put(store->cache, &query, records);
+    return records;
 }
 
-/* The statement on its first row, or NULL if it has none. */
-static sqlite3_stmt *query(struct store *store, const char *sql, struct arguments arguments)
+static const char *query_text(struct store *store, struct store_query query)
 {
-    uint64_t print = fingerprint(sql, arguments);
-    uint64_t *miss = &store->misses[print % COUNT(store->misses)];
+    struct records records = query_records(store, query);
 
-    if (*miss == print)
-        return NULL;
-
-    sqlite3_stmt *statement = start(store, sql, arguments);
-    if (next_row(store, statement))
-        return statement;
-    *miss = store->fault[0] == '\0' ? print : 0;
-    return NULL;
-}
-
-static const char *query_text(struct store *store, const char *sql, struct arguments arguments)
-{
-    sqlite3_stmt *statement = query(store, sql, arguments);
-
-    if (statement == NULL)
-        return NULL;
-
-    const char *text = column(statement, 0);
-    sqlite3_reset(statement);
-    return text;
-}
-
-static void execute_with(struct store *store, const char *sql, struct arguments arguments)
-{
-    memset(store->misses, 0, sizeof(store->misses));
-    next_row(store, start(store, sql, arguments));
+    return records.count > 0 ? records.items[0].text : NULL;
 }
 
 static void execute(struct store *store, const char *sql)
 {
-    execute_with(store, sql, (struct arguments){0});
+    next_row(store, start(store, &(struct store_query){sql}));
 }
 
-static void change(struct store *store, const char *sql, struct arguments arguments)
+static void change(struct store *store, struct store_query query)
 {
     if (!store->writing && store->fault[0] == '\0') {
         execute(store, "BEGIN IMMEDIATE");
         store->writing = true;
     }
+    store_cache_forget(store->cache, query.kind);
     if (store->fault[0] == '\0')
-        execute_with(store, sql, arguments);
+        next_row(store, start(store, &query));
 }
 
 static void roll_back(struct store *store)
@@ -175,7 +159,7 @@ static void roll_back(struct store *store)
     if (!sqlite3_get_autocommit(store->db))
         execute(store, "ROLLBACK");
     if (store->writing)
-        memset(store->misses, 0, sizeof(store->misses)); /* SQLite may have rolled back on its own. */
+        store_cache_forget(store->cache, NULL); /* SQLite may have rolled back on its own. */
     store->writing = store->marked = false;
 }
 
@@ -194,10 +178,12 @@ void store_mark(struct store *store)
 
 void store_undo(struct store *store)
 {
-    if (store->marked)
+    if (store->marked) {
         execute(store, "ROLLBACK TO mark");
-    else
+        store_cache_forget(store->cache, NULL);
+    } else {
         roll_back(store);
+    }
 }
 
 enum result store_commit(struct store *store)
@@ -205,6 +191,7 @@ enum result store_commit(struct store *store)
     if (store->writing && store->fault[0] == '\0') {
         execute(store, "COMMIT");
         store->revision++;
+        store->writing = store->fault[0] != '\0';
     }
     roll_back(store);
     if (store->fault[0] == '\0')
@@ -227,71 +214,59 @@ long long store_revision(const struct store *store)
 
 const char *store_get(struct store *store, const char *tenant, const char *kind, const char *id)
 {
-    return query_text(store, "SELECT body FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3",
-                      (struct arguments){{tenant, kind, id}});
+    return query_text(store, QUERY(kind, ONLY("body") " FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3",
+                                   tenant, kind, id));
 }
 
 void store_put(struct store *store, struct record record)
 {
-    change(store,
-           "INSERT INTO documents (tenant, kind, id, alias, body) VALUES (?1, ?2, ?3, ?4, ?5) "
-           "ON CONFLICT (kind, tenant, id) DO UPDATE SET alias = ?4, body = ?5",
-           (struct arguments){{record.tenant, record.kind, record.id, record.alias, record.text}});
+    change(store, QUERY(record.kind,
+                        "INSERT INTO documents (tenant, kind, id, alias, body) VALUES (?1, ?2, ?3, ?4, ?5) "
+                        "ON CONFLICT (kind, tenant, id) DO UPDATE SET alias = ?4, body = ?5",
+                        record.tenant, record.kind, record.id, record.alias, record.text));
 }
 
 void store_delete(struct store *store, const char *tenant, const char *kind, const char *id)
 {
-    change(store, "DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3",
-           (struct arguments){{tenant, kind, id}});
-}
-
-static struct records query_records(struct store *store, const char *sql, struct arguments arguments)
-{
-    struct records records = {0};
-
-    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL; row = next_row(store, row) ? row : NULL) {
-        records.items = arena_grow(records.items, records.count, sizeof(*records.items));
-        records.items[records.count++] =
-            (struct record){column(row, 0), column(row, 1), column(row, 2), column(row, 3), column(row, 4)};
-    }
-    return records;
+    change(store, QUERY(kind, "DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3", tenant, kind, id));
 }
 
 struct records store_list(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
-    return query_records(store,
-                         tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX " ORDER BY +seq"
-                                        : RECORDS "WHERE kind = ?2 AND " IN_PREFIX " ORDER BY +seq",
-                         (struct arguments){{tenant, kind, text_or(id_prefix, "")}});
+    return query_records(store, QUERY(kind,
+                                      tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
+                                                               " ORDER BY +seq"
+                                                     : RECORDS "WHERE kind = ?2 AND " IN_PREFIX " ORDER BY +seq",
+                                      tenant, kind, text_or(id_prefix, "")));
 }
 
 struct records store_find(struct store *store, const char *kind, const char *alias)
 {
-    return query_records(store, RECORDS "WHERE alias = ?2 AND +kind = ?1 ORDER BY seq",
-                         (struct arguments){{kind, alias}});
+    return query_records(store, QUERY(kind, RECORDS "WHERE alias = ?2 AND +kind = ?1 ORDER BY seq", kind, alias));
 }
 
 struct records store_list_all(struct store *store)
 {
-    return query_records(store, RECORDS "ORDER BY seq", (struct arguments){0});
+    return query_records(store, QUERY(NULL, RECORDS "ORDER BY seq", NULL));
 }
 
 int store_count(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
     long long count = 0;
 
-    text_to_int(query_text(store, "SELECT count(*) FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
-                           (struct arguments){{tenant, kind, text_or(id_prefix, "")}}),
-                &count);
+    text_to_int(
+        query_text(store, QUERY(kind, ONLY("count(*)") " FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
+                                tenant, kind, text_or(id_prefix, ""))),
+        &count);
     return (int)count;
 }
 
 void store_delete_prefix(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
-    change(store,
-           tenant != NULL ? "DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
-                          : "DELETE FROM documents WHERE kind = ?2 AND " IN_PREFIX,
-           (struct arguments){{tenant, kind, text_or(id_prefix, "")}});
+    change(store, QUERY(kind,
+                        tenant != NULL ? "DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
+                                       : "DELETE FROM documents WHERE kind = ?2 AND " IN_PREFIX,
+                        tenant, kind, text_or(id_prefix, "")));
 }
 
 void store_trim(struct store *store, const char *kind, int keep)
@@ -299,61 +274,66 @@ void store_trim(struct store *store, const char *kind, int keep)
     /* Scrambled, so that kinds which take turns are each trimmed now and then. */
     if ((++store->trims_asked * 2654435761U >> 16) % TRIM_INTERVAL != 0)
         return;
-    change(store,
-           "DELETE FROM documents WHERE seq IN "
-           "(SELECT seq FROM documents WHERE kind = ?1 ORDER BY +seq DESC LIMIT -1 OFFSET ?2)",
-           (struct arguments){{kind, text_int(keep)}});
+    change(store, QUERY(kind,
+                        "DELETE FROM documents WHERE seq IN "
+                        "(SELECT seq FROM documents WHERE kind = ?1 ORDER BY +seq DESC LIMIT -1 OFFSET ?2)",
+                        kind, text_int(keep)));
 }
 
 void store_put_operation(struct store *store, struct operation_record record)
 {
-    change(store,
-           "INSERT INTO operations (tenant, id, scope, running, body) VALUES (?1, ?2, ?3, ?4, ?5) "
-           "ON CONFLICT (tenant, id) DO UPDATE SET running = ?4, body = ?5",
-           (struct arguments){{record.tenant, record.id, record.scope, record.running ? "1" : "0", record.text}});
+    change(store, QUERY(OPERATIONS_KIND,
+                        "INSERT INTO operations (tenant, id, scope, running, body) VALUES (?1, ?2, ?3, ?4, ?5) "
+                        "ON CONFLICT (tenant, id) DO UPDATE SET running = ?4, body = ?5",
+                        record.tenant, record.id, record.scope, record.running ? "1" : "0", record.text));
     if (++store->operations_put % TRIM_INTERVAL == 0) {
-        change(store, "DELETE FROM operations WHERE seq <= (SELECT max(seq) FROM operations) - ?1 AND NOT running",
-               (struct arguments){{text_int(FINISHED_OPERATIONS_KEPT)}});
+        change(store,
+               QUERY(OPERATIONS_KIND,
+                     "DELETE FROM operations WHERE seq <= (SELECT max(seq) FROM operations) - ?1 AND NOT running",
+                     text_int(FINISHED_OPERATIONS_KEPT)));
     }
 }
 
 const char *store_get_operation(struct store *store, const char *tenant, const char *id)
 {
-    return query_text(store, "SELECT body FROM operations WHERE tenant = ?1 AND id = ?2",
-                      (struct arguments){{tenant, id}});
+    return query_text(
+        store, QUERY(OPERATIONS_KIND, ONLY("body") " FROM operations WHERE tenant = ?1 AND id = ?2", tenant, id));
 }
 
-static struct operation_records query_operations(struct store *store, const char *sql, struct arguments arguments)
+static struct operation_records query_operations(struct store *store, struct store_query query)
 {
-    struct operation_records records = {0};
+    struct records rows = query_records(store, query);
+    struct operation_records records = {.items = arena_array(rows.count, sizeof(*records.items)), .count = rows.count};
 
-    for (sqlite3_stmt *row = query(store, sql, arguments); row != NULL; row = next_row(store, row) ? row : NULL) {
-        records.items = arena_grow(records.items, records.count, sizeof(*records.items));
-        records.items[records.count++] = (struct operation_record){column(row, 0), column(row, 1), column(row, 2),
-                                                                   sqlite3_column_int(row, 3) != 0, column(row, 4)};
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct record *row = &rows.items[i];
+
+        records.items[i] = (struct operation_record){row->tenant, row->id, row->kind, row->alias != NULL, row->text};
     }
     return records;
 }
 
 struct operation_records store_running_operations(struct store *store, const char *tenant)
 {
-    return query_operations(store,
-                            tenant != NULL ? OPERATIONS
-                                "INDEXED BY running_operations WHERE running AND tenant = ?1 ORDER BY seq"
-                                           : OPERATIONS "INDEXED BY running_operations WHERE running ORDER BY +seq",
-                            (struct arguments){{tenant}});
+    return query_operations(store, QUERY(OPERATIONS_KIND,
+                                         tenant != NULL ? OPERATIONS
+                                             "INDEXED BY running_operations WHERE running AND tenant = ?1 ORDER BY seq"
+                                                        : OPERATIONS
+                                             "INDEXED BY running_operations WHERE running ORDER BY +seq",
+                                         tenant));
 }
 
 struct operation_records store_list_operations(struct store *store, const char *tenant, const char *scope)
 {
-    return query_operations(store,
-                            tenant != NULL ? OPERATIONS "WHERE tenant = ?1 AND (?2 IS NULL OR scope = ?2) ORDER BY +seq"
-                                           : OPERATIONS "WHERE ?2 IS NULL OR scope = ?2 ORDER BY seq",
-                            (struct arguments){{tenant, scope}});
+    return query_operations(store, QUERY(OPERATIONS_KIND,
+                                         tenant != NULL ? OPERATIONS
+                                             "WHERE tenant = ?1 AND (?2 IS NULL OR scope = ?2) ORDER BY +seq"
+                                                        : OPERATIONS "WHERE ?2 IS NULL OR scope = ?2 ORDER BY seq",
+                                         tenant, scope));
 }
 
 void store_clear(struct store *store, const char *tenant)
 {
-    change(store, "DELETE FROM documents WHERE ?1 IS NULL OR tenant = ?1", (struct arguments){{tenant}});
-    change(store, "DELETE FROM operations WHERE ?1 IS NULL OR tenant = ?1", (struct arguments){{tenant}});
+    change(store, QUERY(NULL, "DELETE FROM documents WHERE ?1 IS NULL OR tenant = ?1", tenant));
+    change(store, QUERY(OPERATIONS_KIND, "DELETE FROM operations WHERE ?1 IS NULL OR tenant = ?1", tenant));
 }

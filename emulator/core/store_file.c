@@ -21,7 +21,7 @@ static const char *const migrations[] = {
 
 /* One server owns the file, so it keeps its lock and spares every request the system calls. */
 static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-                               "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;";
+                               "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -6144;";
 
 static const char *ask(sqlite3 *db, const char *sql)
 {

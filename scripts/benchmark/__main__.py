@@ -79,15 +79,18 @@ def requests(_clouds: list[str]) -> Iterator[Row]:
             duration(server.cpu_per_request([LIST_CLUSTERS] * READS, READERS)),
         )
 
-    def measure(start: Start, groups: int, reads: int) -> tuple[float, float, float]:
+    def measure(start: Start, reads: int, most_groups: int) -> tuple[float, float, float]:
         with start() as server:
             eks = Eks(server)
             eks.grow(1)  # The first one loads code and catalogs.
-            return eks.grow(groups - 1), eks.read(reads), server.peak_bytes()
+            create, read = eks.grow(MOTO_GROUPS - 1), eks.read(reads)
+            if most_groups > eks.pools:
+                eks.grow(most_groups - eks.pools)
+            return create, read, server.peak_bytes()
 
     # In turns, so that a slow spell of the machine falls on both.
     rounds = [
-        measure(servers.moto, MOTO_GROUPS, MOTO_READS) + measure(servers.drypool, POOLS, READS)
+        measure(servers.moto, MOTO_READS, MOTO_GROUPS) + measure(servers.drypool, READS, POOLS)
         for _ in range(ROUNDS)
     ]
     their_create, their_read, their_peak, create, read, peak = map(
