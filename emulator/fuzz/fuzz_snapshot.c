@@ -11,7 +11,6 @@ static const struct response *ask(struct emulator *emulator, const char *method,
 
 void fuzz_input(const char *text, UNUSED size_t size)
 {
-
     struct emulator *emulator = emulator_in_memory((struct settings){0}, all_parts);
     const char *before = ask(emulator, "GET", "snapshot", NULL)->body;
     bool refused = ask(emulator, "PUT", "snapshot", text)->status != 200;
