@@ -231,8 +231,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     while (random_chance(&chance, 0.85));
 
     const char *text = json_print(session);
-    if (strlen(text) <= max_size)
-        memcpy(data, text, size = strlen(text));
+    if (strlen(text) < max_size) {
+        size = strlen(text);
+        memcpy(data, text, size + 1);
+    }
     arena_enter(outer);
     arena_release(&arena);
     return size;
