@@ -6,8 +6,10 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-static void grow(struct buffer *buffer, size_t extra)
+static void reserve(struct buffer *buffer, size_t extra)
 {
+    if (buffer->data != NULL && buffer->size + extra < buffer->capacity)
+        return;
 
     size_t capacity = (size_t)most((long long)buffer->capacity * 2, (long long)(buffer->size + extra) + 128);
     char *data = arena_alloc(capacity);
@@ -16,12 +18,6 @@ static void grow(struct buffer *buffer, size_t extra)
         memcpy(data, buffer->data, buffer->size);
     buffer->data = data;
     buffer->capacity = capacity;
-}
-
-static void reserve(struct buffer *buffer, size_t extra)
-{
-    if (buffer->data == NULL || buffer->size + extra >= buffer->capacity)
-        grow(buffer, extra);
 }
 
 void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t size)
@@ -40,9 +36,7 @@ void buffer_add(struct buffer *buffer, const char *text)
 
 void buffer_add_char(struct buffer *buffer, char c)
 {
-    reserve(buffer, 1);
-    buffer->data[buffer->size++] = c;
-    buffer->data[buffer->size] = '\0';
+    buffer_add_bytes(buffer, &c, 1);
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

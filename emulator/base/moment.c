@@ -34,10 +34,7 @@ char *moment_format(long long moment, int digits)
     strftime(whole, sizeof(whole), "%Y-%m-%dT%H:%M:%S", &parts);
     if (digits == 0)
         return text_printf("%sZ", whole);
-
-    /* The leading 1 keeps the zeros that follow it. */
-    const char *fraction = text_int((SECOND + most(moment % SECOND, 0)) * 1000000) + 1;
-    return text_printf("%s.%sZ", whole, text_cut(fraction, (size_t)digits));
+    return text_printf("%s.%.*sZ", whole, digits, text_printf("%03lld000000", most(moment % SECOND, 0)));
 }
 
 bool moment_parse_date(const char *text, long long *moment)

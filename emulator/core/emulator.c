@@ -91,7 +91,7 @@ const struct cloud *emulator_cloud_of_host(const struct emulator *emulator, cons
 bool emulator_is_own_host(const struct emulator *emulator, const char *host)
 {
     return text_among(host, "localhost|::1") || strings_has(emulator->settings.hostnames, host) ||
-           (text_starts(host, "127.") && cidr_contains("127.0.0.0/8", host));
+           cidr_contains("127.0.0.0/8", host);
 }
 
 bool emulator_is_before(const struct emulator *emulator, const char *date)

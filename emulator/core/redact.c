@@ -20,21 +20,18 @@ static struct secret_names secret_names(void)
     return (struct secret_names){fixture("secrets/name_parts"), fixture("secrets/exceptions")};
 }
 
-static bool has_any(const char *name, const cJSON *parts, char *(*find)(const char *, const char *))
+static bool has_any(const char *name, const cJSON *parts)
 {
     JSON_EACH (part, parts) {
-        if (find(name, part->valuestring) != NULL)
+        if (strcasestr(name, part->valuestring) != NULL)
             return true;
     }
     return false;
 }
 
-/* Every key of every body comes by here, and strstr() is several times quicker than strcasestr(). */
 static bool is_secret(const char *name, struct secret_names names)
 {
-    const char *lower = text_lower(name);
-
-    return name != NULL && has_any(lower, names.parts, strstr) && !has_any(name, names.exceptions, strcasestr);
+    return name != NULL && has_any(name, names.parts) && !has_any(name, names.exceptions);
 }
 
 static bool holds_secret(const cJSON *value, struct secret_names names)

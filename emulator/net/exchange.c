@@ -14,7 +14,6 @@
 #define SNAPSHOT_PATH "/_drypool/snapshot"
 
 enum {
-
     STREAM_BLOCK = 16 * 1024,
     STALLED_WATCHER_SECONDS = 30,
 };

@@ -18,13 +18,6 @@ static void print_string(struct buffer *out, const char *text)
     buffer_add_char(out, '"');
     while (*text != '\0') {
         unsigned char c = (unsigned char)*text;
-
-        /* Most bytes, found by the cheapest test. */
-        if (c > '"' && c < 0x80 && c != '\\') {
-            text++;
-            continue;
-        }
-
         size_t size = c < 0x80 ? (size_t)(c >= ' ' && short_escapes[c] == '\0') : text_utf8_size(text);
 
         if (size > 0) {
