@@ -9,6 +9,7 @@
 #include "base/heap.h"
 #include "base/log.h"
 #include "control/routes.h"
+#include "kube/node_count.h"
 #include "serve/clock.h"
 #include "serve/operations.h"
 
@@ -157,6 +158,7 @@ static struct tenant_count count_tenant(struct call *owner)
     struct tenant_count count = {owner->tenant, .pools = arena_array(stored.count, sizeof(*count.pools))};
     struct pool *pools = NULL;
     struct pool **last = &pools;
+    struct map clusters = {0};
     long long nodes = 0;
 
     for (size_t i = 0; i < stored.count; i++) {
@@ -168,7 +170,7 @@ static struct tenant_count count_tenant(struct call *owner)
         count.pools[count.pool_count] = pool_brief(pool, running);
         count.pools[count.pool_count].tenant = owner->tenant;
         count.pools[count.pool_count++].order = stored.items[i].seq;
-        nodes += control_registered_nodes(emulator, pool);
+        nodes += node_count(emulator, pool, &clusters);
         if (pool->devices.count > 0)
             strings_add_unique(&count.accelerators, control_accelerator_name(pool));
     }

@@ -1,5 +1,6 @@
 #include "serve/clock.h"
 
+#include "control/query.h"
 #include "control/routes.h"
 #include "serve/dispatch.h"
 #include "serve/rules.h"
@@ -13,6 +14,7 @@ cJSON *control_clock(struct emulator *emulator, const char *tenant)
 
 static enum result get_clock(struct call *call)
 {
+    TRY(control_query_check(call, "tenant"));
     return call_reply(call, 200, control_clock(call->emulator, control_tenant(call)));
 }
 

@@ -13,18 +13,14 @@
 
 static const char *content_type(const char *name)
 {
-    static const struct pair types[] = {
+    static struct pair types[] = {
         {"html", "text/html; charset=utf-8"},
         {"css", "text/css; charset=utf-8"},
         {"js", "text/javascript; charset=utf-8"},
         {"svg", "image/svg+xml"},
     };
 
-    for (size_t i = 0; i < COUNT(types); i++) {
-        if (text_equal(text_tail(name, '.'), types[i].name))
-            return types[i].value;
-    }
-    return "text/plain; charset=utf-8";
+    return text_or(pairs_get((struct pairs){types, COUNT(types)}, text_tail(name, '.')), "text/plain; charset=utf-8");
 }
 
 static enum result get_asset(struct call *call)

@@ -1,6 +1,7 @@
 /* A cluster's devices as Dynamic Resource Allocation publishes them. */
 #include "control/query.h"
 #include "control/routes.h"
+#include "control/selection.h"
 #include "kube/nvidia/controllers.h"
 #include "kube/nvidia/slices.h"
 #include "kube/objects.h"
@@ -24,29 +25,21 @@ static void add_objects(cJSON *list, struct site *site, const char *resource)
 
 static enum result list_devices(struct call *call)
 {
-    const char *name = call_query(call, "cluster");
     cJSON *classes = json_new_array();
     cJSON *slices = json_new_array();
-    bool is_known = false;
+    struct cluster *clusters;
 
     TRY(control_query_check(call, "tenant|cluster"));
-    if (name == NULL)
+    if (call_query(call, "cluster") == NULL)
         return reject(call, "control.invalid", "Name the 'cluster'.");
-    for (const struct cluster *each = clusters_list(call->emulator, control_tenant(call)); each != NULL;
-         each = each->next) {
-        struct site *site = text_equal(each->name, name) || text_equal(each->id, name)
-                                ? site_reopen(call->emulator, each->tenant, each->id)
-                                : NULL;
+    TRY(control_find_clusters(call, &clusters));
+    for (const struct cluster *each = clusters; each != NULL; each = each->next) {
+        struct site *site = site_open(call_new(call->emulator, NULL, each->tenant), each);
 
-        if (site == NULL)
-            continue;
-        is_known = true;
         nvidia_furnish(site);
         add_objects(classes, site, DEVICE_CLASSES);
         add_objects(slices, site, RESOURCE_SLICES);
     }
-    if (!is_known)
-        return reject(call, "kube.cluster.unknown", name);
     return call_reply(call, 200, json_build("{classes: %p, slices: %p}", classes, slices));
 }
 

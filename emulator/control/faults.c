@@ -1,5 +1,6 @@
 /* Faults, one at a time. */
 #include "serve/faults.h"
+#include "control/query.h"
 #include "control/routes.h"
 #include "scenario/scenario.h"
 #include "serve/rules.h"
@@ -10,6 +11,7 @@ static enum result list_faults(struct call *call)
     const char *tenant = control_tenant(call);
     cJSON *faults = faults_list(call->emulator->faults);
 
+    TRY(control_query_check(call, "tenant"));
     JSON_EACH (fault, faults) {
         if (tenant != NULL && !condition_covers(fault, "tenant", tenant))
             json_detach(faults, fault);

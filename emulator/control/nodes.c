@@ -12,18 +12,10 @@ enum {
 
 static enum result list_nodes(struct call *call)
 {
-    const char *name = call_query(call, "cluster");
     struct query query = {kind_built_in("nodes"), .pool = call_query(call, "pool")};
-    struct cluster *clusters = clusters_list(call->emulator, control_tenant(call));
+    struct cluster *clusters;
 
-    for (struct cluster **link = &clusters; name != NULL && *link != NULL;) {
-        if (text_equal((*link)->name, name) || text_equal((*link)->id, name))
-            link = &(*link)->next;
-        else
-            *link = (*link)->next;
-    }
-    if (name != NULL && clusters == NULL)
-        return reject(call, "kube.cluster.unknown", name);
+    TRY(control_find_clusters(call, &clusters));
     TRY(query_read_selectors(call, &query));
     return listing_reply(call, clusters, &query);
 }

@@ -7,6 +7,7 @@
 #include "control/query.h"
 #include "control/routes.h"
 #include "control/selection.h"
+#include "kube/node_count.h"
 #include "kube/outlook.h"
 #include "pools/driver.h"
 #include "pools/state.h"
@@ -30,23 +31,22 @@ static cJSON *show(const struct pool *pool, enum pool_state state)
     return json;
 }
 
-/* Of the pool's tenant. `known` keeps them by tenant. */
-static const struct operation *operations_around(struct emulator *emulator, const struct pool *pool, struct map *known)
-{
-    if (map_get(known, pool->tenant) == NULL)
-        map_put(known, pool->tenant, operations_running(call_new(emulator, NULL, pool->tenant), NULL));
-    return map_get(known, pool->tenant);
-}
+/* What a list has read of tenants and clusters, so as not to read it again for each pool. */
+struct known {
+    struct map operations;
+    struct map nodes;
+    struct map outlooks;
+};
 
-static cJSON *show_in_list(struct emulator *emulator, const struct pool *pool, enum pool_state state,
-                           struct map *clusters)
+static cJSON *show_in_list(struct call *owner, const struct pool *pool, struct known *known)
 {
-    cJSON *json = show(pool, state);
+    if (map_get(&known->operations, pool->tenant) == NULL)
+        map_put(&known->operations, pool->tenant, operations_running(owner, NULL));
 
-    json_set_int(json, "registered", control_registered_nodes(emulator, pool));
-    json_set_number(json, "node_hours",
-                    round(pool_node_hours(call_new(emulator, NULL, pool->tenant), pool) * 1e4) / 1e4);
-    json_assign(json, outlook_of(emulator, pool, clusters));
+    cJSON *json = show(pool, pool_state_under(pool, map_get(&known->operations, pool->tenant)));
+    json_set_int(json, "registered", node_count(owner->emulator, pool, &known->nodes));
+    json_set_number(json, "node_hours", round(pool_node_hours(owner, pool) * 1e4) / 1e4);
+    json_assign(json, outlook_of(owner->emulator, pool, &known->outlooks));
     return json;
 }
 
@@ -88,8 +88,7 @@ static enum result list_pools(struct call *call)
 {
     cJSON *pools = json_new_array();
     struct window window = {.limit = LLONG_MAX};
-    struct map running = {0};
-    struct map clusters = {0};
+    struct known known = {0};
     struct census census;
     size_t count = 0;
     long long total = 0;
@@ -101,15 +100,13 @@ static enum result list_pools(struct call *call)
 
     const struct listed *chosen = choose(census, pool_filter_of(call, LIST_FILTERS), window, &count, &total);
     for (size_t i = 0; i < count; i++) {
-        const struct pool_brief *brief = chosen[i].brief;
-        const struct pool *pool =
-            window_takes_next(&window) ? pool_find(call_new(call->emulator, NULL, brief->tenant), brief->id) : NULL;
+        if (!window_takes_next(&window))
+            continue;
 
-        if (pool != NULL) {
-            enum pool_state state = pool_state_under(pool, operations_around(call->emulator, pool, &running));
-
-            json_append(pools, show_in_list(call->emulator, pool, state, &clusters));
-        }
+        struct call *owner = call_new(call->emulator, NULL, chosen[i].brief->tenant);
+        const struct pool *pool = pool_find(owner, chosen[i].brief->id);
+        if (pool != NULL)
+            json_append(pools, show_in_list(owner, pool, &known));
     }
     return call_reply(call, 200, json_build("{pools: %p, total: %lld}", pools, total));
 }

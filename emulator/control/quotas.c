@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "control/census.h"
+#include "control/query.h"
 #include "control/routes.h"
 #include "pools/capacity.h"
 #include "pools/usage.h"
@@ -56,6 +57,7 @@ static enum result list_quotas(struct call *call)
     cJSON *usage = json_new_array();
     struct census census;
 
+    TRY(control_query_check(call, "tenant"));
     if (!census_take(call, &census))
         return OK;
     for (size_t i = 0; i < census.count; i++) {

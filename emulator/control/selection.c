@@ -1,7 +1,6 @@
 #include "control/selection.h"
 
 #include "control/routes.h"
-#include "kube/cohort.h"
 #include "pools/driver.h"
 #include "pools/state.h"
 #include "serve/rules.h"
@@ -88,15 +87,16 @@ enum result control_find_pool(struct call *call, const char *id, struct pool **p
     return OK;
 }
 
-int control_registered_nodes(struct emulator *emulator, const struct pool *pool)
+enum result control_find_clusters(struct call *call, struct cluster **clusters)
 {
-    struct call *owner = pool_owner(emulator, pool);
-    struct cohorts cohorts = {0};
-    int count = 0;
+    const char *name = call_query(call, "cluster");
 
-    if (owner != NULL)
-        cohorts_add_pool(&cohorts, owner, pool, NEW(struct software));
-    for (size_t i = 0; i < cohorts.count; i++)
-        count += cohorts.items[i].run->count;
-    return count;
+    *clusters = clusters_list(call->emulator, control_tenant(call));
+    for (struct cluster **link = clusters; name != NULL && *link != NULL;) {
+        if (text_equal((*link)->name, name) || text_equal((*link)->id, name))
+            link = &(*link)->next;
+        else
+            *link = (*link)->next;
+    }
+    return name == NULL || *clusters != NULL ? OK : reject(call, "kube.cluster.unknown", name);
 }

@@ -1,6 +1,7 @@
-/* The pools that a request to the control API means, and what its lists say of each. */
+/* The pools and clusters that a request to the control API means. */
 #pragma once
 
+#include "pools/cluster.h"
 #include "pools/pool.h"
 #include "serve/operations.h"
 
@@ -48,8 +49,8 @@ struct pool *control_pools(const struct call *call);
 /* Finds one pool by its tenant and id, and makes a call on that tenant's behalf. */
 MUST_CHECK enum result control_find_pool(struct call *call, const char *id, struct pool **pool, struct call **owner);
 
+/* Those whose name or id is the parameter `cluster`, of which there must be one; without it, all. */
+MUST_CHECK enum result control_find_clusters(struct call *call, struct cluster **clusters);
+
 /* The same on every cloud where the table of models has the accelerator; "none" for a pool without one. */
 NEVER_NULL const char *control_accelerator_name(const struct pool *pool);
-
-/* How many of its instances have come as far as being Kubernetes nodes. */
-int control_registered_nodes(struct emulator *emulator, const struct pool *pool);

@@ -1,4 +1,5 @@
 /* The server itself: health, CA, client settings, summary and reset. */
+#include "control/query.h"
 #include "control/routes.h"
 #include "kube/outlook.h"
 #include "scenario/from.h"
@@ -60,8 +61,8 @@ static enum result get_summary(struct call *call)
 {
     long long since = 0;
 
-    if (call_query(call, "since") != NULL && !text_to_int(call_query(call, "since"), &since))
-        return reject(call, "control.invalid", "'since' must be the seq of a journal entry.");
+    TRY(control_query_check(call, "tenant|since"));
+    TRY(control_query_number(call, "since", &since));
 
     /* What this very request settled belongs in the summary. */
     journal_commit(call->emulator->journal);

@@ -6,7 +6,7 @@
 #include "serve/dispatch.h"
 #include "serve/rules.h"
 
-/* A restore needs memory for this many copies of the file: parsed, printed for the checksum, and stored. */
+/* A restore needs memory for this many copies beside the file, to parse it, check its sum and store it. */
 enum {
     RESTORE_COPIES = 4
 };

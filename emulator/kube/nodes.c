@@ -86,6 +86,15 @@ bool nodes_any_edited(const struct site *site)
     return json_first(document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, ""))) != NULL;
 }
 
+bool nodes_any_removed(struct call *call, const char *cluster_id)
+{
+    JSON_EACH (record, document_list(call, CLUSTER_OBJECT_KIND, text_printf("%s/" EDITS "/", cluster_id))) {
+        if (json_bool(record, "removed"))
+            return true;
+    }
+    return false;
+}
+
 struct entries nodes_entries(struct site *site)
 {
     struct entries entries = roster_entries(site);

@@ -9,6 +9,7 @@ struct entries nodes_entries(struct site *site);
 NEVER_NULL cJSON *nodes_object(const struct site *site, const struct entry *entry);
 NEVER_NULL struct equipment *nodes_equipment(const struct site *site, const struct entry *entry);
 bool nodes_any_edited(const struct site *site);
+bool nodes_any_removed(struct call *call, const char *cluster_id);
 
 /* Makes the Node read as `wanted`, while what was not changed goes on following the pool. */
 void nodes_edit(struct site *site, struct entry *entry, const cJSON *wanted, const cJSON *applied);

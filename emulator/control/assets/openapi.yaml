@@ -982,7 +982,7 @@ components:
         usd_per_hour: {type: number, description: "Of one node, on demand. Absent if unknown."}
         count: {type: integer, description: "The nodes wanted, over all zones."}
         nodes: {type: integer, description: The instances that it has.}
-        registered: {type: integer, description: "In a list, the instances that have become Kubernetes nodes."}
+        registered: {type: integer, description: "In a list, the instances that have a Kubernetes Node."}
         node_hours: {type: number, description: "In a list, what it has used so far."}
         counts: {type: array, items: {type: integer}, description: "The latest values of `count`, oldest first."}
         autoscaling: {type: boolean}
