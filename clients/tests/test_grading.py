@@ -166,6 +166,7 @@ def test_bad_arguments_are_explained(grade, arguments, message):
         ("send.zero", "echo no zeros; exit 3", "unsupported", "no zeros"),
         ("send.zero", f'{REFERENCE} "$@"; exit 3', "crash", "after a write"),
         ("op.failure", "exit 3", "fail", "cannot be declined"),
+        ("retry.throttle", "exit 3", "fail", "cannot be declined"),
         ("op.failure", "exit 1", "blocked", "no operation failed"),
         ("op.failure", f'{REFERENCE} "$@" 2>/dev/null; exit', "fail", "the cloud's words"),
         ("retry.busy", "exit 0", "blocked", "never met the fault"),

@@ -39,6 +39,39 @@ def test_own_checks_pass_a_sound_client_and_fail_a_faulty_one(grade, tmp_path):
     assert result["found"] == '0: node.metadata.labels.team is "ml", expected "web"'
 
 
+APPLY = [{"run": "apply"}]
+THROTTLE = {"operation": "pool.create", "effect": "throttle", "times": 1}
+LOST = {"operation": "pool.create", "effect": "drop-before", "times": 1}
+ONE_CREATE = {"requests": {"match": {"intent": "pool.create"}, "accepted": True, "count": 1}}
+
+
+@pytest.mark.parametrize(
+    ("conditions", "steps", "verdict"),
+    [
+        ({"faults": [THROTTLE]}, APPLY, "pass"),
+        ({"faults": [THROTTLE, THROTTLE | {"operation": "pool.delete"}]}, APPLY, "blocked"),
+        ({"use": "aks-etag-race"}, APPLY, "blocked"),
+        ({"faults": [LOST]}, [{"run": "apply", "expect": [ONE_CREATE]}], "pass"),
+    ],
+)
+def test_each_fault_must_fire_and_a_lost_request_is_not_accepted(grade, tmp_path, conditions, steps, verdict):
+    check = {"claim": "It copes.", "clouds": ["gke"], "conditions": conditions, "steps": steps}
+    (tmp_path / "own.json").write_text(json.dumps({"own": check}))
+    (result,) = grade("--checks", "own.json", "--only", "own", "--", REFERENCE).results
+    assert result["verdict"] == verdict, result.get("reason")
+
+
+def test_an_intent_may_be_larger_than_a_pipe(grade, tmp_path):
+    labels = {f"label{number}": "x" * 60 for number in range(2000)}
+    check = {"claim": "It reads all.", "clouds": ["gke"], "pool": {"labels": labels}, "steps": APPLY}
+    (tmp_path / "own.json").write_text(json.dumps({"own": check}))
+    counting = (
+        f'case $PWD in *-own/*) grep -o "label[0-9]" /dev/stdin | wc -l; exit 3;; esac; exec {REFERENCE} "$0"'
+    )
+    (result,) = grade("--checks", "own.json", "--only", "own", "--", "sh", "-c", counting).results
+    assert result["reason"] == "2000"
+
+
 @pytest.mark.parametrize(
     "cloud", ["gke", *(pytest.param(cloud, marks=pytest.mark.slow) for cloud in ("aks", "eks"))]
 )

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "report/words.h"
 
 enum {
     /* Clients may cut a long message short. */
@@ -21,12 +22,17 @@ cJSON *requests_of(const cJSON *entries, const char *intents)
     return requests;
 }
 
+bool was_accepted(const cJSON *request)
+{
+    return json_int(request, "status", 0) < 300 && !text_contains(json_string(request, "fault"), "drop-before");
+}
+
 cJSON *accepted_of(const cJSON *entries, const char *intents)
 {
     cJSON *requests = requests_of(entries, intents);
 
     JSON_EACH (request, requests) {
-        if (json_int(request, "status", 0) >= 300)
+        if (!was_accepted(request))
             json_detach(requests, request);
     }
     return requests;
@@ -47,12 +53,9 @@ const char *pools_text(const cJSON *pools)
 {
     struct strings texts = {0};
 
-    JSON_EACH (pool, pools) {
-        int nodes = json_int(pool, "nodes", 0);
-
-        strings_add(&texts, text_printf("%s (%s, %d node%s)", json_string(pool, "name"), json_string(pool, "state"),
-                                        nodes, nodes == 1 ? "" : "s"));
-    }
+    JSON_EACH (pool, pools)
+        strings_add(&texts, text_printf("%s (%s, %s)", json_string(pool, "name"), json_string(pool, "state"),
+                                        words_count(json_int(pool, "nodes", 0), "node")));
     return texts.count > 0 ? strings_join(texts, ", ") : "no pool";
 }
 

@@ -7,6 +7,9 @@
 #define POOL_WRITES "pool.create|pool.update|pool.delete|cluster.update|cluster.delete"
 #define POOL_READS "operation.get|pool.get|pool.list|cluster.get"
 
+/* Whether the cloud acted on it, even if the answer was lost. */
+bool was_accepted(const cJSON *request);
+
 /* The client's requests with one of the `|`-separated intents; of those, the ones that the cloud took. */
 NEVER_NULL cJSON *requests_of(const cJSON *entries, const char *intents);
 NEVER_NULL cJSON *accepted_of(const cJSON *entries, const char *intents);
@@ -14,7 +17,7 @@ NEVER_NULL cJSON *accepted_of(const cJSON *entries, const char *intents);
 /* The entry of the first operation that failed, or NULL. */
 const cJSON *failed_operation(const cJSON *entries);
 
-/* "DELETE of trainer (request 12)" */
+/* "pool.delete of trainer (request 12)" */
 NEVER_NULL const char *request_text(const cJSON *entry);
 
 /* "no pool", or "trainer (failed, 1 node)" for each. */

@@ -44,10 +44,8 @@ static enum result requests(struct trial *trial, const struct step *step, const 
     cJSON *sent = json_new_array();
 
     JSON_EACH (entry, step->entries) {
-        bool was_accepted = json_int(entry, "status", 0) < 300;
-
         if (json_is(entry, "type", "request") &&
-            (!json_has(pattern, "accepted") || json_bool(pattern, "accepted") == was_accepted))
+            (!json_has(pattern, "accepted") || json_bool(pattern, "accepted") == was_accepted(entry)))
             json_append(sent, entry);
     }
     return want_matches(trial, "request", sent, pattern);

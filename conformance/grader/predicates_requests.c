@@ -9,20 +9,24 @@ enum {
     TIMER_SLACK = 50,
 };
 
-static bool has_fired(const struct trial *trial, const char *effect)
+static bool has_fired(const struct trial *trial, const cJSON *fault)
 {
     JSON_EACH (entry, trial->journal) {
-        if (text_contains(json_string(entry, "fault"), effect))
-            return true;
+        JSON_EACH (id, json_get(entry, "fault_ids")) {
+            if (json_equal(id, json_get(fault, "id")))
+                return true;
+        }
     }
     return false;
 }
 
 enum result want_faults_fired(struct trial *trial, UNUSED const struct step *step, UNUSED const cJSON *unused)
 {
-    JSON_EACH (fault, json_get(trial->check->facts, "conditions.faults")) {
-        if (!has_fired(trial, json_string(fault, "effect")))
-            return blocked(trial, "the client never met the fault %s", json_print(fault));
+    JSON_EACH (fault, json_copy(trial->faults)) {
+        if (has_fired(trial, fault))
+            continue;
+        json_merge(fault, json_build("{id: null, tenant: null, matched: null, fired: null}"));
+        return blocked(trial, "the client never met the fault %s", json_print(fault));
     }
     return OK;
 }
@@ -94,13 +98,11 @@ static enum result waited(struct trial *trial, const struct step *step, UNUSED c
 /* Of "2026-12-01T08:07:17.227Z". */
 static long long entry_time(const cJSON *entry)
 {
-    const char *time = json_string(entry, "time");
+    const char *time = text_or(json_string(entry, "time"), "");
     long long moment = 0;
 
-    if (text_length(time) < sizeof("2026-12-01T08:07:17") || !moment_parse_date(text_head(time, 'T'), &moment))
-        return 0;
-    return moment + strtol(time + 11, NULL, 10) * HOUR + strtol(time + 14, NULL, 10) * MINUTE +
-           (long long)(strtod(time + 17, NULL) * SECOND);
+    moment_parse(text_printf("%sZ", text_head(time, '.')), &moment);
+    return moment + strtol(text_tail(time, '.'), NULL, 10);
 }
 
 static enum result paused(struct trial *trial, const struct step *step, const cJSON *seconds)

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -86,19 +87,15 @@ static _Noreturn void become(const struct process *process, int input, int pipes
     _exit(write(pipes[FAULT][1], &error, sizeof(error)) > 0 ? 127 : 126);
 }
 
-/* A pipe that already holds `text`, which is small, so that a child that never reads blocks nobody. */
+/* A file in memory and not a pipe, so that a child that never reads blocks nobody. */
 static int open_input(const char *text)
 {
-    int ends[2];
+    int input = memfd_create("input", MFD_CLOEXEC);
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-
-    bool written = write(ends[1], text, strlen(text)) == (ssize_t)strlen(text);
-    close(ends[1]);
-    if (!written)
-        close(ends[0]);
-    return written ? ends[0] : -1;
+    if (input < 0 || pwrite(input, text, strlen(text), 0) == (ssize_t)strlen(text))
+        return input;
+    close(input);
+    return -1;
 }
 
 /* Returns the child's id. If it could not be started, process->status says why. */

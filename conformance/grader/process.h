@@ -38,7 +38,7 @@ struct process {
 /* On return no child of this process is left, so it must have no others: call it in a worker. */
 void process_run(struct process *process);
 
-/* "exited with status 7", "was still running after 120 s", ... */
+/* "exited with status 7", "missed its deadline of 120 s", ... */
 NEVER_NULL const char *process_end_text(const struct process *process);
 
 /* From now on SIGINT, SIGTERM and SIGHUP only interrupt waits. The second gives the signal that came, or 0. */

@@ -63,10 +63,8 @@ static cJSON *count_by_cloud_and_level(const cJSON *report)
 static int gravity(const cJSON *report, const cJSON *result)
 {
     struct strings ranks = strings_split("unsupported|pass|blocked|known|fail|crash", '|');
-    int rank = 0;
+    int rank = strings_index(ranks, json_string(result, "verdict"), 0);
 
-    while (!json_is(result, "verdict", ranks.items[rank]))
-        rank++;
     return report_counts_against(report, result) ? rank + (int)ranks.count : rank;
 }
 

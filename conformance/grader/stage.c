@@ -101,8 +101,13 @@ enum result stage_control(struct trial *trial, const char *method, const char *r
 
 enum result stage_impose(struct trial *trial)
 {
-    return stage_control(trial, "POST", "scenarios",
-                         json_expand(json_get(trial->check->facts, "conditions"), trial->variables), NULL);
+    const cJSON *answer;
+
+    TRY(stage_control(trial, "POST", "scenarios",
+                      json_expand(json_get(trial->check->facts, "conditions"), trial->variables), NULL));
+    TRY(stage_control(trial, "GET", "faults", NULL, &answer));
+    trial->faults = json_get(answer, "faults");
+    return OK;
 }
 
 enum result stage_lift(struct trial *trial)

@@ -117,5 +117,10 @@ bool check_can_be_declined(const struct check *check)
 {
     struct strings needs = check_needs(check);
 
-    return json_has(check->facts, "pool") || needs.count > strings_has(needs, "converges");
+    /* These two only rule out a kind of client, which `describe` has done by now. */
+    STRINGS_EACH (need, needs) {
+        if (!text_among(need, "converges|calls-api"))
+            return true;
+    }
+    return json_has(check->facts, "pool");
 }

@@ -22,6 +22,7 @@ struct trial {
     const cJSON *pool;     /* The intent: the base pool with the check's `pool` changes. */
     const cJSON *then;     /* That, with its `then` changes. */
     const cJSON *previous; /* The last that was applied with success. */
+    const cJSON *faults;   /* Those that its conditions have put in force, with their ids. */
 
     /* As of the last observe(). Pools are neutral views. */
     cJSON *journal;
