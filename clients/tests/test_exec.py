@@ -273,6 +273,11 @@ def test_generated_pages_are_current(page, command):
     assert (ROOT / "docs" / page).read_text() == generated, f"write the output of {command} to docs/{page}"
 
 
+def test_cases_leave_the_server_of_the_shell_alone(server):
+    assert "0 failed" in drypool("conform", "cases", "control-views", env={"DRYPOOL_URL": server.url}).stdout
+    assert drypool("journal", "--url", server.url, "--format", "jsonl").stdout == ""
+
+
 def test_the_manual_counts_the_rules_by_evidence():
     rules = [
         (rule["evidence"]["kind"], rule["kind"]) for rule in json.loads(drypool("explain", "--json").stdout)

@@ -76,6 +76,17 @@ static void run_here(const cJSON *file, const char *only, const char *folder, st
         count(score, path, strerror(errno));
 }
 
+/* Built-in cases set every tenant's clock and restore snapshots, so a DRYPOOL_URL in the shell does not count for them.
+ */
+static bool is_remote(const struct arguments *arguments)
+{
+    bool has_built_in = arguments->operands.count == 0;
+
+    STRINGS_EACH (name, arguments->operands)
+        has_built_in |= strings_has(case_file_names(), name);
+    return (has_built_in ? pairs_get(arguments->flags, "url") : option_text(arguments, "url")) != NULL;
+}
+
 static enum result configure(const struct arguments *arguments, struct case_runner *runner)
 {
     struct strings headers = option_list(arguments, "header");
@@ -85,7 +96,7 @@ static enum result configure(const struct arguments *arguments, struct case_runn
     if (!moment_parse_span(until, &runner->patience) &&
         !moment_parse_span(text_printf("%ss", until), &runner->patience))
         return log_failure("--until takes a span such as 10s, not '%s'", until);
-    if (option_text(arguments, "record") != NULL && option_text(arguments, "url") != NULL)
+    if (option_text(arguments, "record") != NULL && is_remote(arguments))
         return log_failure("--record needs a drypool of its own, so it excludes --url");
     if (regex_fault(only) != NULL)
         return log_failure("--only %s: %s", only, regex_fault(only));
@@ -128,16 +139,15 @@ static int run(const struct arguments *arguments)
     struct case_runner runner = {.client = &client};
     const cJSON *files = load_files(arguments->operands.count > 0 ? arguments->operands : case_file_names());
     const char *only = text_or(option_text(arguments, "only"), "");
-    bool is_remote = option_text(arguments, "url") != NULL;
     struct score score = {0};
 
-    if (files == NULL || configure(arguments, &runner) != OK || (is_remote && greet(&runner) != OK))
+    if (files == NULL || configure(arguments, &runner) != OK || (is_remote(arguments) && greet(&runner) != OK))
         return EXIT_USAGE;
     JSON_EACH (file, files) {
         struct arena scratch = {0};
         struct arena *outer = arena_enter(&scratch);
 
-        if (is_remote)
+        if (is_remote(arguments))
             run_remotely(&runner, file, only, &score);
         else
             run_here(file, only, option_text(arguments, "record"), &score);
