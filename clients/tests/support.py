@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import shutil
+import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,11 @@ def run(*command, env=None, check=True, **options):
 
 def drypool(*arguments, **options):
     return run(DRYPOOL, *arguments, **options)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 @functools.cache

@@ -3,14 +3,13 @@
 import json
 import re
 import shlex
-import socket
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 import yaml
-from support import DRYPOOL, ROOT, drypool, need, offline, run
+from support import DRYPOOL, ROOT, drypool, free_port, need, offline, run
 
 BUILD = Path(DRYPOOL).parent
 EXAMPLES = ROOT / "docs" / "examples"
@@ -200,11 +199,6 @@ def test_the_gitlab_jobs_commands_run_against_its_service(serve, tmp_path):
     )
     assert (tmp_path / "report.md").read_text().startswith("## drypool: no pool changed")
     assert command == "serve" and json.loads((tmp_path / "journal.jsonl").read_text())["cloud"] == "eks"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.mark.slow

@@ -4,22 +4,16 @@ import base64
 import contextlib
 import json
 import signal
-import socket
 import ssl
 import subprocess
 import urllib.request
 
 import pytest
 from gpu_clusters import GKE, add_pool, eventually, gpu_nodes, make_cluster, resize, write_kubeconfig
-from support import DRYPOOL, clean_environment, drypool, need, run
+from support import DRYPOOL, clean_environment, drypool, free_port, need, run
 
 PODS = "/api/v1/namespaces/default/pods"
 DRA = "/apis/resource.k8s.io/v1"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 /* Any text as a scenario: it is taken, and can then be exported and taken again; or it changes nothing. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "cli/parts.h"
 #include "fuzz/fuzz.h"
 #include "scenario/scenario.h"
@@ -14,10 +15,10 @@ void fuzz_input(const char *text, size_t size)
 
     transaction_begin(emulator);
     if (scenario_add_text(emulator, text, size, NULL, &fault) != NULL) {
-        const cJSON *exported = scenario_export(emulator);
+        const char *exported = json_print(scenario_export(emulator));
 
         scenario_lift(emulator, (struct selection){0});
-        if (scenario_add(emulator, exported, NULL, NULL, &fault) == NULL)
+        if (scenario_add_text(emulator, exported, text_length(exported), NULL, &fault) == NULL)
             abort();
     } else if (fault == NULL || store_list_all(emulator->store).count > 0 ||
                !json_equal(scenario_export(emulator), untouched)) {

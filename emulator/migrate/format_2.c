@@ -132,7 +132,7 @@ static void take_quotas(cJSON *document)
     json_set(document, "quota", pool->quota);
 }
 
-/* Format 1 had no places. A pool gets them when it is saved, once it says how close they must be. */
+/* Format 1 had no places and kept no totals. Saving a pool gives it both, once it says how close its nodes must be. */
 static void place_pools(struct emulator *emulator)
 {
     POOLS_EACH (pool, pools_list(emulator, NULL, "")) {

@@ -8,5 +8,5 @@
 
 void migrate_rows(struct emulator *emulator, int format);
 
-/* One file a step. A released step never changes, so it works on the JSON and not through today's structs. */
+/* One file a step. */
 void migrate_to_2(struct emulator *emulator);

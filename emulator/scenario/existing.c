@@ -20,10 +20,8 @@ static const cJSON *kind_of(const cJSON *entry)
 static const char *tenant_of(const cJSON *entry)
 {
     const char *in_id = template_text(json_get(kind_of(entry), "tenant"), (struct scope){entry});
-    const char *identity = json_as_text(fixture("existing/%s/identity", text_or(json_string(entry, "cloud"), "")));
 
-    return text_or(text_or(in_id, json_string(entry, "tenant")),
-                   json_as_text(json_member(fixture("environment/identity"), identity)));
+    return text_or(text_or(in_id, json_string(entry, "tenant")), maker_usual_tenant(json_string(entry, "cloud")));
 }
 
 void existing_keep_only_tenant(cJSON *entries, const char *tenant)

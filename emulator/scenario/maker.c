@@ -201,6 +201,13 @@ static void change_document(struct maker *maker, const cJSON *change, struct sco
 
 /* Entries of `existing` */
 
+const char *maker_usual_tenant(const char *cloud)
+{
+    const char *member = json_as_text(fixture("existing/%s/identity", text_or(cloud, "")));
+
+    return json_as_text(json_member(fixture("environment/identity"), member));
+}
+
 /* The entry's values, over the defaults of its kind and then those of its cloud. Defaults may name others. */
 static cJSON *values_of(const struct maker *maker, const cJSON *entry, const cJSON *kind)
 {

@@ -39,5 +39,8 @@ MUST_CHECK enum result maker_run(struct maker *maker, const cJSON *steps, struct
 /* Makes an entry of `existing`, whose keys have been checked, unless it is there. */
 MUST_CHECK enum result maker_make_entry(struct maker *maker, const cJSON *entry, bool *was_there);
 
+/* Where an entry that names no tenant goes. */
+const char *maker_usual_tenant(const char *cloud);
+
 /* Replaces `from` in each string of the tree, and in the text that a string holds in base64. */
 void maker_replace(cJSON *value, const char *from, const char *to);

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "scenario/template.h"
+#include "scenario/maker.h"
 #include "serve/journal.h"
 #include "wire/fixture.h"
 
@@ -55,10 +55,9 @@ static cJSON *variables_of(const struct search *search, const cJSON *request)
 static void add_entry(struct search *search, const cJSON *request, const cJSON *found)
 {
     const char *cloud = json_string(request, "cloud");
-    const char *usual = json_as_text(
-        json_member(fixture("environment/identity"), json_as_text(fixture("existing/%s/identity", cloud))));
     const char *tenant = json_string(request, "tenant");
-    cJSON *entry = json_build("{cloud: %s, tenant: %s}", cloud, text_equal(tenant, usual) ? NULL : tenant);
+    cJSON *entry =
+        json_build("{cloud: %s, tenant: %s}", cloud, text_equal(tenant, maker_usual_tenant(cloud)) ? NULL : tenant);
 
     json_assign(entry, found);
     if (json_count(search->entries) < MOST_MISSES &&

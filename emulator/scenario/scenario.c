@@ -123,13 +123,15 @@ static cJSON *apply(struct source *source, struct emulator *emulator, const char
                       source->warnings.count > 0 ? json_new_strings(source->warnings) : NULL);
 }
 
-cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char *list, const char *tenant,
+static struct source source_of_entry(const cJSON *entry, const char *list)
+{
+    return (struct source){.document = json_build("{%s: [%p]}", list, json_copy(entry)), .is_one_entry = true};
+}
+
+cJSON *scenario_add(struct emulator *emulator, const cJSON *entry, const char *list, const char *tenant,
                     const char **fault)
 {
-    struct source source = {
-        .document = list != NULL ? json_build("{%s: [%p]}", list, json_copy(document)) : json_copy(document),
-        .is_one_entry = list != NULL,
-    };
+    struct source source = source_of_entry(entry, list);
     cJSON *added = apply(&source, emulator, tenant);
 
     *fault = source.fault;
@@ -139,7 +141,7 @@ cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char
 const cJSON *scenario_check(struct emulator *emulator, const cJSON *entry, const char *list, const char *tenant,
                             const char **fault)
 {
-    struct source source = {.document = json_build("{%s: [%p]}", list, json_copy(entry)), .is_one_entry = true};
+    struct source source = source_of_entry(entry, list);
     cJSON *gathered = json_new_object();
     bool fine = gather(&source, emulator, tenant, gathered) == OK;
 

@@ -14,10 +14,10 @@ MUST_CHECK enum result scenario_load(struct emulator *emulator, const char *name
 /* The rest work inside the caller's transaction. In each, a NULL tenant means every tenant. */
 
 /*
- * Adds a document that came through the control API. With `list`, it is instead one entry of that list. Returns
+ * Adds one entry of a list, as it came through the control API. Returns
  * {faults: [its faults' ids], warnings: [entries that look like mistakes, if any]}, or NULL.
  */
-cJSON *scenario_add(struct emulator *emulator, const cJSON *document, const char *list, const char *tenant,
+cJSON *scenario_add(struct emulator *emulator, const cJSON *entry, const char *list, const char *tenant,
                     const char **fault);
 
 /* As scenario_add() for a whole document in YAML or JSON. A NUL must follow the text. */

@@ -1,7 +1,6 @@
 /* What may follow a `|` in a template's hole, as NAME, NAME:ARGUMENT or NAME:$VARIABLE. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/codec.h"
 #include "base/log.h"
@@ -149,13 +148,11 @@ static const cJSON *to_seconds(const cJSON *value, UNUSED const char *argument)
 {
     const char *whole = regex_capture(json_string(value, ""), "^([-0-9]{10}T[:0-9]{8})");
     const char *zone = text_or(regex_capture(json_string(value, ""), "T.*([-+][0-9:]{5})$"), "Z");
-    struct tm parts = {0};
+    long long moment;
 
-    if (whole == NULL || strptime(text_printf("%s%s", whole, zone), "%Y-%m-%dT%H:%M:%S%z", &parts) == NULL)
+    if (whole == NULL || !moment_parse(text_printf("%s%s", whole, zone), &moment))
         return cJSON_IsNumber(value) ? value : NULL;
-
-    long offset = parts.tm_gmtoff;
-    return json_build("%lld", (long long)(timegm(&parts) - offset));
+    return json_build("%lld", moment / SECOND);
 }
 
 static const cJSON *to_moment(const cJSON *value, UNUSED const char *argument)
