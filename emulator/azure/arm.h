@@ -18,6 +18,7 @@ extern const struct route arm_subscription_routes[];
 extern const struct route arm_group_routes[];
 extern const struct route arm_operation_routes[];
 extern const struct route arm_role_routes[];
+extern const struct route arm_sku_routes[];
 extern const struct route arm_resource_routes[]; /* Matches any resource path, so it comes last. */
 extern const struct operation_kind arm_group_operations[];
 

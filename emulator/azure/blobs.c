@@ -26,12 +26,16 @@ static enum result load(struct call *call, cJSON **facts)
     return *facts != NULL ? OK : reject(call, "blob.not-found");
 }
 
-/* Whoever writes must show the lease, if there is one. Nobody may show another. */
-static enum result check_lease(struct call *call, const cJSON *facts)
+/* If-Match must hold. Whoever writes must show the lease, if there is one, and nobody may show another. */
+static enum result check_conditions(struct call *call, const cJSON *facts)
 {
+    const char *wanted = call_header(call, "If-Match");
+    const char *etag = text_replace(etag_of(facts), "\"", "");
     const char *held = json_string(facts, "lease");
     const char *shown = text_or(call_header(call, "x-ms-lease-id"), NULL);
 
+    if (!text_blank(wanted) && (facts == NULL || (!text_equal(wanted, "*") && !text_contains(wanted, etag))))
+        return reject(call, "blob.condition");
     if (shown == NULL)
         return held != NULL && call_writes(call) ? reject(call, "blob.lease.missing") : OK;
     return text_equal_nocase(shown, held) ? OK : reject(call, "blob.lease.mismatch");
@@ -55,7 +59,7 @@ static enum result get_blob(struct call *call)
     cJSON *facts;
 
     TRY(load(call, &facts));
-    TRY(check_lease(call, facts));
+    TRY(check_conditions(call, facts));
     response_add_header(response, "ETag", etag_of(facts));
     response_add_header(response, "x-ms-blob-type", "BlockBlob");
     response_add_header(response, "x-ms-lease-status", json_has(facts, "lease") ? "locked" : "unlocked");
@@ -75,7 +79,7 @@ static enum result put_blob(struct call *call)
         return reject_not_imitated(call);
     if (old != NULL && text_equal(call_header(call, "If-None-Match"), "*"))
         return reject(call, "blob.exists");
-    TRY(check_lease(call, old));
+    TRY(check_conditions(call, old));
     return reply_written(call, object_put(call, name_of(call), call->request->body, call->request->body_size, own),
                          201);
 }
@@ -85,7 +89,7 @@ static enum result set_metadata(struct call *call)
     cJSON *facts;
 
     TRY(load(call, &facts));
-    TRY(check_lease(call, facts));
+    TRY(check_conditions(call, facts));
     json_set(facts, "headers", metadata_of(call));
     object_put_facts(call, name_of(call), facts);
     return reply_written(call, facts, 200);
@@ -114,7 +118,7 @@ static enum result lease_blob(struct call *call)
         if (json_has(facts, "lease") && !json_is(facts, "lease", lease))
             return reject(call, "blob.lease.present");
     } else if (text_equal(action, "release")) {
-        TRY(check_lease(call, facts));
+        TRY(check_conditions(call, facts));
     } else if (!text_equal(action, "break")) {
         return reject_not_imitated(call);
     }
@@ -129,7 +133,7 @@ static enum result delete_blob(struct call *call)
     cJSON *facts;
 
     TRY(load(call, &facts));
-    TRY(check_lease(call, facts));
+    TRY(check_conditions(call, facts));
     object_delete(call, name_of(call));
     return call_reply(call, 202, NULL);
 }

@@ -60,6 +60,8 @@ static enum result put_group(struct call *call)
 
     TRY(call_check_schema(call, "arm", "Resource", call->body));
     TRY(arm_settle_location(call, call->body, old));
+    if (json_has(old, "managedBy") && !json_has(call->body, "managedBy"))
+        json_set(call->body, "managedBy", json_get(old, "managedBy"));
     return call_reply(call, old != NULL ? 200 : 201,
                       save_group(call, text_or(json_string(old, "name"), call->resource), call->body));
 }

@@ -1,4 +1,4 @@
-/* Key Vault's own API: secrets and keys, each with one version. What is deleted is gone at once. */
+/* Key Vault's own API: secrets and keys. What is deleted is gone at once. */
 #include "azure/vaults.h"
 #include "azure/cloud.h"
 #include "azure/resource_path.h"
@@ -6,7 +6,7 @@
 #include "serve/clock.h"
 #include "serve/dispatch.h"
 
-/* A vault's host names no subscription, so its items belong to no tenant. */
+/* A vault's host names no subscription, so its items belong to no tenant. The newest version is kept under the URL without one. */
 #define ITEM_KIND "private.vault-item"
 
 static const char *item_url(const struct call *call)
@@ -28,9 +28,36 @@ void vault_empty(struct call *call, const char *name)
                         text_lower(text_printf("https://%s.vault.azure.net/", name)));
 }
 
+static const char *version_of(const cJSON *item)
+{
+    return text_tail(text_or(json_string(item, "key.kid"), json_string(item, "id")), '/');
+}
+
+static cJSON *newest(struct call *call)
+{
+    return document_get(call, ITEM_KIND, text_lower(item_url(call)));
+}
+
+static const char *former_key(const struct call *call, const char *version)
+{
+    return text_lower(text_printf("%s/%s", item_url(call), text_or(version, "")));
+}
+
+/* Of the version that the path names, or else of the newest. */
+static const char *item_key(struct call *call)
+{
+    const char *version = call_parameter(call, "version");
+
+    if (version == NULL || text_equal_nocase(version, version_of(newest(call))))
+        return text_lower(item_url(call));
+    return former_key(call, version);
+}
+
 static enum result load(struct call *call, cJSON **item)
 {
-    *item = document_get(call, ITEM_KIND, text_lower(item_url(call)));
+    *item = document_get(call, ITEM_KIND, item_key(call));
+    if (text_equal(call_parameter(call, "version"), "versions"))
+        return reject_not_imitated(call);
     return *item != NULL ? OK : reject(call, "arm.vault.not-found", call_parameter(call, "name"));
 }
 
@@ -40,12 +67,17 @@ static enum result save(struct call *call, cJSON *item)
 
     json_drop_nulls(item);
     json_fill(item, json_build("{attributes: {enabled: true, created: %lld, updated: %lld}}", now, now));
-    document_put(call, ITEM_KIND, text_lower(item_url(call)), item);
+    document_put(call, ITEM_KIND, item_key(call), item);
     return call_reply(call, 200, item);
 }
 
+/* Sets the newest version aside, and returns the URL of the next. */
 static const char *new_version(struct call *call)
 {
+    const cJSON *former = newest(call);
+
+    if (former != NULL)
+        document_put(call, ITEM_KIND, former_key(call, version_of(former)), former);
     return text_printf("%s/%s", item_url(call), random_text(call_random(call), RANDOM_HEX, 32));
 }
 
@@ -86,7 +118,7 @@ static enum result update_item(struct call *call)
         json_remove(item, "tags");
     if (json_has(call->body, "key_ops"))
         json_set(item, "key.key_ops", json_get(call->body, "key_ops"));
-    json_remove(call->body, "key_ops");
+    json_merge(call->body, json_build("{key_ops: null, id: null, key: null}"));
     json_merge(item, call->body);
     return save(call, item);
 }
@@ -106,7 +138,8 @@ static enum result rotation_policy(struct call *call)
 static enum result delete_item(struct call *call)
 {
     TRY(get_item(call));
-    document_delete(call, ITEM_KIND, text_lower(item_url(call)));
+    document_delete(call, ITEM_KIND, item_key(call));
+    document_delete_prefix(call, ITEM_KIND, former_key(call, NULL));
     return OK;
 }
 
@@ -166,17 +199,4 @@ const struct service vault_service = {
     .dialect = (const struct dialect[]){{"request.not-imitated", 501}, {0}},
     .admit = admit,
     .render_problem = render_problem,
-};
-
-static enum result purge_vault(struct call *call)
-{
-    return arm_reply_done(call, 202, NULL);
-}
-
-#define DELETED_VAULT ARM_SUBSCRIPTION "/providers/Microsoft.KeyVault/locations/{location}/deletedVaults/{name}"
-
-const struct route deleted_vault_routes[] = {
-    {"Vaults_GetDeleted", "GET", DELETED_VAULT, find_nothing},
-    {"Vaults_PurgeDeleted", "POST", DELETED_VAULT "/purge", purge_vault},
-    {0},
 };

@@ -5,8 +5,7 @@
 
 extern const struct service vault_service;
 
-/* Resource Manager's routes for vaults that were deleted softly, of which there are never any. */
-extern const struct route deleted_vault_routes[];
+extern const struct route vault_management_routes[];
 
 /* NULL if there is no such secret. */
 const cJSON *vault_secret_value(struct call *call, const char *vault, const char *name);

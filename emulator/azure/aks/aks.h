@@ -62,6 +62,7 @@ const char *aks_pool_size(const cJSON *properties);
 int aks_pool_count(const cJSON *properties);
 void aks_set_pool_count(cJSON *properties, int count);
 bool aks_is_stopped(const cJSON *document);
+bool aks_is_deleting(const cJSON *document);
 bool aks_has_automatic_zones(const cJSON *properties);
 
 /* answers.c: documents as the request's api-version shows them, and a cluster with its pools */
@@ -78,7 +79,7 @@ MUST_CHECK enum result aks_check_idle(struct call *call, const cJSON *cluster, c
 struct aks_work {
     const char *verb; /* "create", "update", "delete", "start", "stop" or "abort". */
     const cJSON *cluster;
-    const cJSON *pool;     /* NULL for an operation on the cluster. */
+    cJSON *pool;           /* NULL for an operation on the cluster. */
     const char *provider;  /* Under which the client follows it; by default AKS. */
     struct operation plan; /* The pools that it holds, and a shortage that Azure finds only later. */
 };
@@ -91,6 +92,8 @@ MUST_CHECK enum result aks_begin_pool_change(struct call *call, struct aks_work 
 
 /* Starts the operation, and adds the headers that link to it. A delete preempts what runs on its target. */
 void aks_start(struct call *call, struct aks_work work);
+/* Both of these, for work on one pool. */
+MUST_CHECK enum result aks_start_on_pool(struct call *call, struct aks_work work, const char *state);
 
 /* Cancels what runs on the cluster or pool, and answers as an abort does. */
 MUST_CHECK enum result aks_abort(struct call *call, cJSON *cluster, cJSON *pool);

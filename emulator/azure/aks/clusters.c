@@ -164,9 +164,8 @@ static enum result delete_cluster(struct call *call)
     TRY(aks_check_preconditions(call, json_string(cluster, "eTag")));
 
     struct aks_work work = {"delete", cluster};
-    JSON_EACH (pool, aks_list_pools(call, cluster)) {
+    JSON_EACH (pool, aks_list_pools(call, cluster))
         TRY(aks_begin_pool_change(call, &work, pool, "Deleting"));
-    }
     json_set_string(cluster, "properties.provisioningState", "Deleting");
     aks_save_cluster(call, cluster);
     aks_start(call, work);

@@ -1,4 +1,4 @@
-/* Finding, showing and removing the documents of clusters and pools. */
+/* Finding, reading and removing the documents of clusters and pools. */
 #include "azure/aks/aks.h"
 #include "pools/cluster.h"
 
@@ -193,6 +193,11 @@ void aks_set_pool_count(cJSON *properties, int count)
 bool aks_is_stopped(const cJSON *document)
 {
     return json_is(document, "properties.powerState.code", "Stopped");
+}
+
+bool aks_is_deleting(const cJSON *document)
+{
+    return json_is(document, "properties.provisioningState", "Deleting");
 }
 
 bool aks_has_automatic_zones(const cJSON *properties)

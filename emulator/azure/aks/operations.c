@@ -183,6 +183,13 @@ void aks_start(struct call *call, struct aks_work work)
                        json_string(work.cluster, "location"));
 }
 
+enum result aks_start_on_pool(struct call *call, struct aks_work work, const char *state)
+{
+    TRY(aks_begin_pool_change(call, &work, work.pool, state));
+    aks_start(call, work);
+    return OK;
+}
+
 static void try_surge_again(struct call *call, struct operation *operation, struct pool *view)
 {
     struct roll plan = aks_roll_plan(view, document_get(call, AKS_POOL_KIND, view->id), view->version, 0);

@@ -2,13 +2,6 @@
 #include "azure/aks/machines.h"
 #include "base/map.h"
 
-static enum result start_scaling(struct call *call, struct aks_work work, cJSON *pool)
-{
-    TRY(aks_begin_pool_change(call, &work, pool, "Scaling"));
-    aks_start(call, work);
-    return call_reply(call, 202, NULL);
-}
-
 enum result aks_delete_machines(struct call *call, const cJSON *cluster, cJSON *pool, struct strings names,
                                 instance_namer *name_of, const char *provider)
 {
@@ -30,7 +23,8 @@ enum result aks_delete_machines(struct call *call, const cJSON *cluster, cJSON *
     }
     pool_save(call, view);
     aks_set_pool_count(json_get(pool, "properties"), (int)most(count, 0));
-    return start_scaling(call, (struct aks_work){"update", cluster, pool, .provider = provider}, pool);
+    TRY(aks_start_on_pool(call, (struct aks_work){"update", cluster, pool, provider}, "Scaling"));
+    return call_reply(call, 202, NULL);
 }
 
 static enum result load_idle_pool(struct call *call, cJSON **cluster, cJSON **pool)
@@ -52,7 +46,8 @@ static enum result delete_machines(struct call *call)
     if (!json_is(pool, "properties.mode", "Machines"))
         return aks_delete_machines(call, cluster, pool, names, aks_node_name, AKS_PROVIDER);
     TRY(aks_remove_singles(call, cluster, pool, names));
-    return start_scaling(call, (struct aks_work){"update", cluster, pool}, pool);
+    TRY(aks_start_on_pool(call, (struct aks_work){"update", cluster, pool}, "Scaling"));
+    return call_reply(call, 202, NULL);
 }
 
 static enum result upgrade_image(struct call *call)
@@ -63,9 +58,7 @@ static enum result upgrade_image(struct call *call)
     TRY(load_idle_pool(call, &cluster, &pool));
 
     /* The catalog has one image for each OS, so the pool already has the newest. */
-    struct aks_work work = {"update", cluster, pool};
-    TRY(aks_begin_pool_change(call, &work, pool, "Upgrading"));
-    aks_start(call, work);
+    TRY(aks_start_on_pool(call, (struct aks_work){"update", cluster, pool}, "Upgrading"));
     return call_reply(call, 202, aks_present_pool(call, pool));
 }
 

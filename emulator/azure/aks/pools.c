@@ -19,9 +19,7 @@ enum result aks_put_pool(struct call *call, cJSON *cluster, struct pool_change *
     TRY(aks_check_idle(call, cluster, aks_key(pool->document)));
     TRY(aks_check_change(&(struct change){call, false, cluster, cluster, pool}));
     aks_complete_pool(call, pool);
-    TRY(aks_begin_pool_change(call, &work, pool->document, aks_transient_state(pool)));
-    aks_start(call, work);
-    return OK;
+    return aks_start_on_pool(call, work, aks_transient_state(pool));
 }
 
 static enum result put_pool(struct call *call)
@@ -98,12 +96,10 @@ static enum result delete_pool(struct call *call)
     if (pool == NULL)
         return call_reply(call, 204, NULL);
     TRY(aks_check_preconditions(call, json_string(pool, "properties.eTag")));
-    if (!json_is(cluster, "properties.provisioningState", "Deleting"))
+    if (!aks_is_deleting(cluster))
         TRY(aks_check_pool_removal(call, cluster, pool));
 
-    struct aks_work work = {"delete", cluster, pool};
-    TRY(aks_begin_pool_change(call, &work, pool, "Deleting"));
-    aks_start(call, work);
+    TRY(aks_start_on_pool(call, (struct aks_work){"delete", cluster, pool}, "Deleting"));
     return call_reply(call, 202, NULL);
 }
 

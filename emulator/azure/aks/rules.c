@@ -33,7 +33,7 @@ static cJSON *all_pools_after(const struct change *change)
     }
     JSON_EACH (stored, aks_list_pools(change->call, change->cluster)) {
         if (map_get(&listed, json_string(stored, "name")) == NULL &&
-            !json_is(stored, "properties.provisioningState", "Deleting"))
+            !aks_is_deleting(stored))
             json_append(pools, json_get(stored, "properties"));
     }
     return pools;

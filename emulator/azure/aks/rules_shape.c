@@ -5,7 +5,6 @@
 
 enum {
     MOST_POOLS = 100,
-    MOST_NODES = 1000,
     FEWEST_SYSTEM_PODS = 30,
     LEAST_SYSTEM_VCPUS = 2,
     LEAST_SYSTEM_MIB = 4096,
@@ -20,11 +19,6 @@ enum result aks_check_pool_name(const struct change *change, const struct pool_c
     if (text_blank(pool->name) || text_contains(pool->name, "/"))
         return reject(change->call, "request.wrong-type", "agentPoolProfile.name", "a name");
     return OK;
-}
-
-static bool stays(const cJSON *pool)
-{
-    return !json_is(pool, "properties.provisioningState", "Deleting");
 }
 
 static int count_of_mode(const struct change *change, const char *modes)
@@ -79,7 +73,7 @@ enum result aks_check_pool_removal(struct call *call, const cJSON *cluster, cons
     if (!needs_pools(cluster))
         return OK;
     JSON_EACH (other, aks_list_pools(call, cluster)) {
-        if (stays(other) && !text_equal(aks_key(other), aks_key(pool))) {
+        if (!aks_is_deleting(other) && !text_equal(aks_key(other), aks_key(pool))) {
             others = true;
             other_system |= aks_is_system_pool(json_get(other, "properties"));
         }
@@ -96,11 +90,11 @@ static void warn_of_surge(struct call *call, const struct pool_change *pool, int
     const char *setting = json_string(pool->sent, "upgradeSettings.maxSurge");
     long long surge = 0;
 
-    if (!text_to_int(text_head(setting, '%'), &surge) || surge < 0 || surge > MOST_NODES)
+    if (!text_to_int(text_head(setting, '%'), &surge) || surge < 0 || surge > AKS_MOST_INSTANCES)
         return;
     if (text_ends(setting, "%"))
         surge = (count * surge + 99) / 100;
-    if (count + surge > MOST_NODES)
+    if (count + surge > AKS_MOST_INSTANCES)
         warn(call, "aks.count.with-surge", text_int(count), text_int(surge));
 }
 
@@ -113,14 +107,14 @@ enum result aks_check_counts(const struct change *change, const struct pool_chan
     int highest = json_int(pool->properties, "maxCount", -1);
     int fewest = is_system && lowest < 1; /* With autoscaling, AKS judges the bounds instead. */
 
-    if (count < fewest || count > MOST_NODES)
+    if (count < fewest || count > AKS_MOST_INSTANCES)
         TRY(violate(call, "aks.count.range", text_int(count), text_int(fewest)));
     warn_of_surge(call, pool, count);
     if (!json_bool(pool->properties, "enableAutoScaling") || aks_is_vm_pool(pool->properties))
         return OK;
     if (is_system && lowest == 0)
         TRY(violate(call, "aks.autoscaling.system-minimum"));
-    if (lowest < 0 || lowest > highest || highest > MOST_NODES)
+    if (lowest < 0 || lowest > highest || highest > AKS_MOST_INSTANCES)
         TRY(violate(call, "aks.autoscaling.bounds"));
     return OK;
 }

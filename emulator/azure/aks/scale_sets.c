@@ -3,7 +3,6 @@
  * views; the pool holds the only state. Any other scale set or machine goes to the generic store.
  */
 #include "azure/aks/machines.h"
-#include "base/regex.h"
 #include "pools/life.h"
 #include "wire/fixture.h"
 
@@ -180,10 +179,8 @@ static enum result resize_scale_set(struct call *call)
     TRY(aks_check_preconditions(call, json_string(pool, "properties.eTag")));
     TRY(check_exists(call, cluster, view));
 
-    struct aks_work work = {"update", cluster, pool, .provider = COMPUTE};
     aks_set_pool_count(json_get(pool, "properties"), capacity);
-    TRY(aks_begin_pool_change(call, &work, pool, "Scaling"));
-    aks_start(call, work);
+    TRY(aks_start_on_pool(call, (struct aks_work){"update", cluster, pool, COMPUTE}, "Scaling"));
     return call_reply(call, 200, scale_set(call, pool_open(call, view->id)));
 }
 
@@ -200,39 +197,6 @@ static enum result delete_instances(struct call *call)
                                json_strings(call->body, "instanceIds"), instance_id, COMPUTE);
 }
 
-static void add_capability(cJSON *list, const char *name, const char *value, bool known)
-{
-    if (known)
-        json_append(list, json_build("{name: %s, value: %s}", name, value));
-}
-
-static enum result list_skus(struct call *call)
-{
-    const char *location = text_lower(regex_capture(call_query(call, "$filter"), "(?i)location eq '(\\w+)'"));
-    struct strings names = catalog_machine_names(call);
-    cJSON *list = json_new_array();
-
-    STRINGS_EACH (name, names) {
-        const struct machine *machine = catalog_machine(call, name);
-        cJSON *capabilities = json_new_array();
-
-        add_capability(capabilities, "vCPUs", text_int(machine->vcpus), machine->vcpus > 0);
-        add_capability(capabilities, "MemoryGB", text_printf("%g", machine->memory_mib / 1024.0),
-                       machine->memory_mib > 0);
-        add_capability(capabilities, "GPUs", text_int(machine->accelerator.count), machine->accelerator.count > 0);
-        add_capability(capabilities, "CpuArchitectureType", text_equal(machine->arch, "arm64") ? "Arm64" : "x64", true);
-        json_append(
-            list,
-            json_build(
-                "{resourceType: 'virtualMachines', name: %s, tier: 'Standard', size: %s, family: %s, locations: [%s], "
-                "locationInfo: [{location: %s, zones: %p}], capabilities: %p, restrictions: []}",
-                name, text_after(name, "Standard_"), machine->family, text_or(location, "eastus"),
-                text_or(location, "eastus"), fixture("azure/regions/regions/%s", text_or(location, "eastus")),
-                capabilities));
-    }
-    return arm_reply_list(call, list);
-}
-
 const struct route aks_scale_set_routes[] = {
     {"VirtualMachineScaleSets_List", "GET", SCALE_SETS, list_scale_sets, ROUTE_RULES},
     {"VirtualMachineScaleSets_Get", "GET", SCALE_SETS "/{set}", get_scale_set, ROUTE_RULES},
@@ -244,6 +208,5 @@ const struct route aks_scale_set_routes[] = {
     {"VirtualMachineScaleSetVMs_List", "GET", SCALE_SETS "/{set}/virtualMachines", list_instances, ROUTE_RULES},
     {"VirtualMachines_List", "GET", ARM_GROUP "/providers/" COMPUTE "/virtualMachines", list_lone_machines,
      ROUTE_RULES},
-    {"ResourceSkus_List", "GET", ARM_SUBSCRIPTION "/providers/" COMPUTE "/skus", list_skus},
     {0},
 };

@@ -66,13 +66,10 @@ enum aks_support aks_version_support(const struct call *call, const char *versio
 const char *aks_default_version(const struct call *call)
 {
     struct strings minors = json_keys(fixture(MINORS));
-    size_t newest = 0;
-
-    while (newest < minors.count && !is_released(call, json_member(fixture(MINORS), minors.items[newest])))
-        newest++;
+    const cJSON *newest = newest_row(call);
 
     /* The second newest; or the oldest, on a day before the fixture starts. */
-    return text_or(strings_at(minors, newest + 1), strings_at(minors, minors.count - 1));
+    return newest != NULL && newest->next != NULL ? newest->next->string : strings_at(minors, minors.count - 1);
 }
 
 const char *aks_full_version(const char *version, const char *current)

@@ -30,9 +30,15 @@ static const char *crc32c_of(const char *bytes, size_t size)
     return base64_encode_bytes((char[]){(char)(crc >> 24), (char)(crc >> 16), (char)(crc >> 8), (char)crc}, 4);
 }
 
+/* "0" for an object that does not exist. */
+static const char *generation_of(const cJSON *facts)
+{
+    return text_int(json_long(facts, "generation", 0));
+}
+
 static cJSON *resource_of(const char *bucket, const cJSON *facts)
 {
-    const char *generation = text_int(json_long(facts, "generation", 0));
+    const char *generation = generation_of(facts);
     const char *modified = moment_format(json_long(facts, "modified", 0), 3);
     const char *path =
         text_printf("storage/v1/b/%s/o/%s", percent_encode(bucket), percent_encode(json_string(facts, "key")));
@@ -49,11 +55,14 @@ static cJSON *resource_of(const char *bucket, const cJSON *facts)
     return resource;
 }
 
-static enum result check_generation(struct call *call, struct object_name name, const char *wanted)
+static bool is_at_generation(const cJSON *facts, const char *wanted)
 {
-    if (wanted == NULL || text_equal(wanted, text_int(json_long(object_facts(call, name), "generation", 0))))
-        return OK;
-    return reject(call, "storage.object.precondition");
+    return wanted == NULL || text_equal(wanted, generation_of(facts));
+}
+
+static enum result check_generation(struct call *call, const cJSON *facts, const char *wanted)
+{
+    return is_at_generation(facts, wanted) ? OK : reject(call, "storage.object.precondition");
 }
 
 /* A route's `data` is the segments before the key. */
@@ -64,9 +73,10 @@ static enum result load(struct call *call, struct object_name *name, cJSON **fac
     *name =
         (struct object_name){OBJECTS_GCS, call_parameter(call, "bucket"), object_key_in_path(call->request, skipped)};
     *facts = object_facts(call, *name);
-    if (*facts == NULL)
+    /* Only the live generation is kept, and a request for an older one must not reach it. */
+    if (*facts == NULL || !is_at_generation(*facts, text_or(call_query(call, "generation"), NULL)))
         return reject(call, "storage.object.not-found", name->bucket, name->key);
-    return check_generation(call, *name, call_query(call, "ifGenerationMatch"));
+    return check_generation(call, *facts, call_query(call, "ifGenerationMatch"));
 }
 
 static enum result download(struct call *call)
@@ -75,7 +85,7 @@ static enum result download(struct call *call)
     cJSON *facts;
 
     TRY(load(call, &name, &facts));
-    response_add_header(&call->response, "X-Goog-Generation", text_int(json_long(facts, "generation", 0)));
+    response_add_header(&call->response, "X-Goog-Generation", generation_of(facts));
     response_add_header(&call->response, "X-Goog-Metageneration", "1");
     response_add_header(&call->response, "X-Goog-Hash", text_printf("md5=%s", json_string(facts, "md5")));
     return object_reply(call, name, facts, call_header(call, "Range"));
@@ -100,6 +110,7 @@ static enum result patch_object(struct call *call)
     TRY(call_decode_json(call));
     TRY(load(call, &name, &facts));
     json_merge(json_object_at(facts, "given"), call->body);
+    json_set_string(facts, "type", text_or(json_string(call->body, "contentType"), json_string(facts, "type")));
     object_put_facts(call, name, facts);
     return call_reply(call, 200, resource_of(name.bucket, facts));
 }
@@ -150,7 +161,7 @@ static enum result write_object(struct call *call, const cJSON *plan, const char
     const cJSON *own = json_build("{type: %s, crc32c: %s, given: %p}", json_string(plan, "type"),
                                   crc32c_of(bytes, size), json_get(plan, "given"));
 
-    TRY(check_generation(call, name, json_string(plan, "wanted")));
+    TRY(check_generation(call, object_facts(call, name), json_string(plan, "wanted")));
     return call_reply(call, 200, resource_of(name.bucket, object_put(call, name, bytes, size, own)));
 }
 
