@@ -121,12 +121,12 @@ static void render_problem(struct call *call)
 const struct service arm_service = {
     .name = "arm",
     .cloud = &azure_cloud,
-    .routes =
-        (const struct route *const[]){aks_pool_routes, aks_machine_routes, aks_pool_action_routes, aks_cluster_routes,
-                                      aks_cluster_action_routes, aks_history_routes, aks_version_routes,
-                                      arm_operation_routes, aks_scale_set_routes, arm_sku_routes, arm_subscription_routes,
-                                      arm_group_routes, arm_role_routes, backend_account_routes, vault_management_routes,
-                                      deployment_routes, arm_resource_routes, NULL},
+    .routes = (const struct route *const[]){aks_pool_routes, aks_machine_routes, aks_pool_action_routes,
+                                            aks_cluster_routes, aks_cluster_action_routes, aks_history_routes,
+                                            aks_version_routes, arm_operation_routes, aks_scale_set_routes,
+                                            arm_sku_routes, arm_subscription_routes, arm_group_routes, arm_role_routes,
+                                            backend_account_routes, vault_management_routes, deployment_routes,
+                                            arm_resource_routes, NULL},
     .ignores_case = true,
     .dialect = (const struct dialect[]){{"request.malformed", 400, "InvalidRequestContent"},
                                         {"request.wrong-type", 400, "InvalidRequestContent"},

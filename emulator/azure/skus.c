@@ -12,7 +12,8 @@ static void add_capability(cJSON *list, const char *name, const char *value, boo
 
 static enum result list_skus(struct call *call)
 {
-    const char *location = text_or(text_lower(regex_capture(call_query(call, "$filter"), "(?i)location eq '(\\w+)'")), "eastus");
+    const char *location =
+        text_or(text_lower(regex_capture(call_query(call, "$filter"), "(?i)location eq '(\\w+)'")), "eastus");
     struct strings names = catalog_machine_names(call);
     cJSON *list = json_new_array();
 
@@ -30,9 +31,8 @@ static enum result list_skus(struct call *call)
             json_build(
                 "{resourceType: 'virtualMachines', name: %s, tier: 'Standard', size: %s, family: %s, locations: [%s], "
                 "locationInfo: [{location: %s, zones: %p}], capabilities: %p, restrictions: []}",
-                name, text_after(name, "Standard_"), machine->family, location,
-                location, fixture("azure/regions/regions/%s", location),
-                capabilities));
+                name, text_after(name, "Standard_"), machine->family, location, location,
+                fixture("azure/regions/regions/%s", location), capabilities));
     }
     return arm_reply_list(call, list);
 }

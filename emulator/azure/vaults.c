@@ -6,7 +6,8 @@
 #include "serve/clock.h"
 #include "serve/dispatch.h"
 
-/* A vault's host names no subscription, so its items belong to no tenant. The newest version is kept under the URL without one. */
+/* A vault's host names no subscription, so its items belong to no tenant. The newest version is kept under the URL
+ * without one. */
 #define ITEM_KIND "private.vault-item"
 
 static const char *item_url(const struct call *call)

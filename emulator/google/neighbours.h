@@ -32,19 +32,7 @@ extern const struct service storage_service;
 /* Its paths start with any bucket's name, so only its host selects it. */
 extern const struct service storage_xml_service;
 
-/* For the cloud's list of services. */
-#define GOOGLE_NEIGHBOUR_SERVICES                                                                    \
-    &artifact_registry_service, &cloud_billing_service, &compute_service, &google_iam_service,       \
-        &google_projects_service, &google_sign_in_service, &service_usage_service, &storage_service, \
-        &google_kms_service, &pubsub_service, &secret_manager_service, &iam_credentials_service
-
 extern const struct operation_kind compute_operation_kinds[];
-
-/* For the cloud's list of tables of operation kinds. */
-#define GOOGLE_NEIGHBOUR_OPERATION_KINDS compute_operation_kinds
 
 /* The address of the account that nodes run as unless told otherwise. Every project has it. */
 NEVER_NULL const char *google_default_account(struct call *call);
-
-/* As a cloud's `select`, but NULL for every request that is not for one of these services. */
-const struct service *google_neighbour_select(const struct request *request, bool by_host);

@@ -145,18 +145,12 @@ static const char *catalog_date(void)
     return fixture("catalog/gke/date")->valuestring;
 }
 
-/* Whether its support had ended by --as-of, or else by the catalog's date. */
-static bool google_accelerator_retired(const struct call *call, const char *type)
-{
-    return support_ended(type, text_or(call->emulator->settings.as_of, catalog_date()));
-}
-
 enum offer google_accelerator_offer(const struct call *call, const char *type, const char *zone)
 {
     const cJSON *row = google_accelerator(type);
     const char *region = google_region_of(zone);
 
-    if (row == NULL || google_accelerator_retired(call, type))
+    if (row == NULL || support_ended(type, text_or(call->emulator->settings.as_of, catalog_date())))
         return OFFER_NO;
     if (google_is_unlisted_zone(zone))
         return OFFER_MAYBE;

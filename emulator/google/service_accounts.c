@@ -10,6 +10,7 @@
 
 /* Its id is the e-mail address, and its alias the unique id. */
 #define ACCOUNT_KIND "google.service-account"
+#define NO_DEFAULT_KIND "google.default-account-deleted"
 
 #define ACCOUNTS "/v1/projects/{project}/serviceAccounts"
 #define ACCOUNT ACCOUNTS "/{account}"
@@ -33,13 +34,14 @@ const char *google_default_account(struct call *call)
     return text_printf("%s-compute@developer.gserviceaccount.com", google_project_number(call));
 }
 
+/* NULL once it was deleted. */
 static cJSON *default_account(struct call *call)
 {
     const char *email = google_default_account(call);
     cJSON *account = describe(call, email, random_from(email));
 
     json_set_string(account, "displayName", "Compute Engine default service account");
-    return account;
+    return document_text(call, NO_DEFAULT_KIND, "") == NULL ? account : NULL;
 }
 
 /* With "-" for the project, the account's address or id says whose it is. */
@@ -104,10 +106,9 @@ static enum result get_account(struct call *call)
 static enum result list_accounts(struct call *call)
 {
     cJSON *accounts = document_list(call, ACCOUNT_KIND, "");
-    const cJSON *implied = default_account(call);
 
-    if (document_text(call, ACCOUNT_KIND, json_string(implied, "email")) == NULL)
-        json_append(accounts, implied);
+    if (document_text(call, ACCOUNT_KIND, google_default_account(call)) == NULL)
+        json_append(accounts, default_account(call));
     return google_reply_page(call, "accounts", accounts);
 }
 
@@ -143,6 +144,8 @@ static enum result delete_account(struct call *call)
     if (account == NULL)
         return FAILED;
     document_delete(call, ACCOUNT_KIND, json_string(account, "email"));
+    if (json_is(account, "email", google_default_account(call)))
+        document_put(call, NO_DEFAULT_KIND, "", json_new_object());
     iam_policy_delete(call, json_string(account, "name"));
     return call_reply(call, 200, json_new_object());
 }

@@ -1,9 +1,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/codec.h"
+#include "base/moment.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "grpc/messages.h"
@@ -27,14 +27,11 @@ static cJSON *duration_parts(const char *text)
 static cJSON *timestamp_parts(const char *text)
 {
     const char *fraction = regex_capture(text, "(\\.[0-9]+)");
-    struct tm parts = {0};
+    long long moment;
 
-    if (text == NULL ||
-        strptime(fraction != NULL ? text_replace(text, fraction, "") : text, "%Y-%m-%dT%H:%M:%S%z", &parts) == NULL)
+    if (!moment_parse(fraction != NULL ? text_replace(text, fraction, "") : text, &moment))
         return NULL;
-
-    long long offset = parts.tm_gmtoff; /* timegm() clears it. */
-    return json_build("{seconds: %lld, nanos: %lld}", timegm(&parts) - offset, nanos_of(text));
+    return json_build("{seconds: %lld, nanos: %lld}", moment / SECOND, nanos_of(text));
 }
 
 static cJSON *any_parts(const cJSON *value)

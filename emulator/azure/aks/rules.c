@@ -32,8 +32,7 @@ static cJSON *all_pools_after(const struct change *change)
         json_append(pools, json_copy(pool->properties));
     }
     JSON_EACH (stored, aks_list_pools(change->call, change->cluster)) {
-        if (map_get(&listed, json_string(stored, "name")) == NULL &&
-            !aks_is_deleting(stored))
+        if (map_get(&listed, json_string(stored, "name")) == NULL && !aks_is_deleting(stored))
             json_append(pools, json_get(stored, "properties"));
     }
     return pools;

@@ -104,18 +104,24 @@ static void link_references(struct call *call, const char *scope, const char *co
     }
 }
 
+/* Where the resource at `path` looks for a bare name in a collection. */
+static const char *scope_seen_from(const char *path, const char *collection)
+{
+    const cJSON *facts = fixture("google/compute/collections/%s", collection);
+    const char *scope = compute_scope_of(path);
+
+    if (json_is(facts, "lies_in", "region") && text_starts(scope, "zones/"))
+        return text_printf("regions/%s", google_region_of(text_tail(scope, '/')));
+    return json_is(facts, "lies_in", "global") ? "global" : scope;
+}
+
 static struct strings references(struct call *call, const char *path, cJSON *resource)
 {
     struct strings paths = {0};
 
     JSON_EACH (field, json_get(collection_facts(collection_at(path)), "references")) {
-        const char *scope = text_equal(field->valuestring, "networks") ? "global" : compute_scope_of(path);
-
-        /* What a zonal resource names here lies in the zone's region. */
-        if (text_starts(scope, "zones/") && text_among(field->valuestring, "resourcePolicies|nodeTemplates"))
-            scope = text_printf("regions/%s", google_region_of(text_tail(scope, '/')));
-
-        link_references(call, scope, field->valuestring, resource, strings_split(field->string, '.'), &paths);
+        link_references(call, scope_seen_from(path, field->valuestring), field->valuestring, resource,
+                        strings_split(field->string, '.'), &paths);
     }
     return paths;
 }

@@ -56,12 +56,9 @@ const char *compute_automatic_subnetwork(struct call *call, const char *network,
 static const char *automatic_range(const char *region)
 {
     const char *known = json_string(fixture("google/compute/automatic_ranges"), region);
-    struct strings regions = fixture_keys("catalog/gke/regions");
-    size_t index = 0;
+    int index = strings_index(fixture_keys("catalog/gke/regions"), region, 0);
 
-    while (index < regions.count && !text_equal(regions.items[index], region))
-        index++;
-    return known != NULL ? known : text_printf("10.%zu.%zu.0/20", 129 + index % 64 * 2, index / 64 * 16);
+    return known != NULL ? known : text_printf("10.%d.%d.0/20", 129 + index % 64 * 2, index / 64 * 16);
 }
 
 static void set_gateway(cJSON *subnetwork)

@@ -252,6 +252,8 @@ enum result google_stored_verb(struct call *call)
     cJSON *resource;
 
     TRY(load(call, &path, &resource));
+    if (json_has(verb, "in_state") && !json_is(resource, "state", json_string(verb, "in_state")))
+        TRY(violate(call, "google.resource.wrong-state", path, json_string(resource, "state")));
     if (json_has(verb, "shows")) {
         const char *member = json_string(verb, "shows");
 
