@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/moment.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -91,6 +92,25 @@ enum result option_int(const struct arguments *arguments, const char *name, long
     return log_failure("--%s takes a whole number from %lld to %lld, not '%s'", name, lowest, highest, text);
 }
 
+enum result option_check_date(const struct arguments *arguments, const char *name)
+{
+    const char *text = option_text(arguments, name);
+
+    if (text == NULL || moment_parse_date(text, &(long long){0}))
+        return OK;
+    return log_failure("--%s takes a date such as 2024-05-01, not '%s'", name, text);
+}
+
+const char *option_route(const struct arguments *arguments, const char *route, const char *names)
+{
+    struct strings list = strings_split(names, '|');
+    struct pairs query = {0};
+
+    STRINGS_EACH (name, list)
+        pairs_add(&query, name, option_text(arguments, name));
+    return text_printf("%s?%s", route, pairs_print_form(query));
+}
+
 struct client option_client(const struct arguments *arguments)
 {
     char *url = text_copy(text_or(option_text(arguments, "url"), "http://127.0.0.1:4680"));
@@ -103,17 +123,31 @@ struct client option_client(const struct arguments *arguments)
     };
 }
 
+const struct option *command_options(const struct command *command)
+{
+    struct option *all = NULL;
+    size_t count = 0;
+
+    for (const struct option *const *table = command->options; table != NULL && *table != NULL; table++) {
+        for (const struct option *option = *table; option->name != NULL; option++) {
+            all = arena_grow(all, count, sizeof(*all));
+            all[count++] = *option;
+        }
+    }
+    all = arena_grow(all, count, sizeof(*all));
+    all[count] = (struct option){0};
+    return all;
+}
+
 static int print_help(const struct command *command, const char *path)
 {
     struct table table = {0};
 
     for (const struct command *const *sub = command->subcommands; sub != NULL && *sub != NULL; sub++)
         table_add(&table, "", (*sub)->name, (*sub)->summary);
-    for (const struct option *const *options = command->options; options != NULL && *options != NULL; options++) {
-        for (const struct option *option = *options; option->name != NULL; option++) {
-            table_add(&table, "", text_printf("--%s %s", option->name, text_or(option->value, "")),
-                      text_printf("%s%s", option->help, option->repeatable ? "; repeatable" : ""));
-        }
+    for (const struct option *option = command_options(command); option->name != NULL; option++) {
+        table_add(&table, "", text_printf("--%s %s", option->name, text_or(option->value, "")),
+                  text_printf("%s%s", option->help, option->repeatable ? "; repeatable" : ""));
     }
     if (command->subcommands != NULL) {
         printf("usage: %s COMMAND ...\n\n%s.\n\n%s\n'%s COMMAND --help' says more.%s\n", path, command->summary,
@@ -131,12 +165,10 @@ static const struct option *find_option(const struct command *command, const cha
 {
     struct strings names = {0};
 
-    for (const struct option *const *options = command->options; options != NULL && *options != NULL; options++) {
-        for (const struct option *option = *options; option->name != NULL; option++) {
-            if (text_equal(text_after(word, "--"), option->name))
-                return option;
-            strings_add(&names, option->name);
-        }
+    for (const struct option *option = command_options(command); option->name != NULL; option++) {
+        if (text_equal(text_after(word, "--"), option->name))
+            return option;
+        strings_add(&names, option->name);
     }
     strings_add(&names, "help");
     usage_error("'%s' has no option %s; did you mean --%s?", path, word,
@@ -171,15 +203,12 @@ static enum result take_option(struct arguments *arguments, const char *path, ch
 
 static enum result check_switches(const struct arguments *arguments)
 {
-    for (const struct option *const *options = arguments->command->options; options != NULL && *options != NULL;
-         options++) {
-        for (const struct option *option = *options; option->name != NULL; option++) {
-            const char *word = text_trim(option_text(arguments, option->name));
+    for (const struct option *option = command_options(arguments->command); option->name != NULL; option++) {
+        const char *word = text_trim(option_text(arguments, option->name));
 
-            if (option->value == NULL && !text_blank(word) && !text_among(text_lower(word), YES "|" NO))
-                return log_failure("%s must be one of %s, not '%s'", option_variable(option->name),
-                                   text_replace(YES "|" NO, "|", ", "), word);
-        }
+        if (option->value == NULL && !text_blank(word) && !text_among(text_lower(word), YES "|" NO))
+            return log_failure("%s must be one of %s, not '%s'", option_variable(option->name),
+                               text_replace(YES "|" NO, "|", ", "), word);
     }
     return OK;
 }

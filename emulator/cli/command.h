@@ -8,6 +8,7 @@
 
 enum {
     EXIT_USAGE = 2,
+    EXIT_BY_SIGNAL = 128, /* Plus its number. */
 };
 
 /* A table ends in a row of zeros. */
@@ -46,6 +47,9 @@ extern const struct command drypool_command;
 /* Parses `argv`, which follows the words in `path`, and runs the command. Returns the exit status. */
 int command_run(const struct command *command, const char *path, char **argv);
 
+/* Those of all its tables, as one. */
+NEVER_NULL const struct option *command_options(const struct command *command);
+
 /* The last flag of that name, or else its variable, or else NULL. */
 const char *option_text(const struct arguments *arguments, const char *name);
 struct strings option_list(const struct arguments *arguments, const char *name);
@@ -57,6 +61,12 @@ MUST_CHECK enum result option_alone(const struct arguments *arguments, const cha
 /* Leaves `*number` alone if the option is not given, and says on stderr if it is out of range. */
 MUST_CHECK enum result option_int(const struct arguments *arguments, const char *name, long long lowest,
                                   long long highest, long long *number);
+
+/* Says on stderr if the option is given and is no date. */
+MUST_CHECK enum result option_check_date(const struct arguments *arguments, const char *name);
+
+/* A route of the control API, with the `|`-separated options as its query. */
+NEVER_NULL const char *option_route(const struct arguments *arguments, const char *route, const char *names);
 
 /* "DRYPOOL_AS_OF" for "as-of". */
 NEVER_NULL const char *option_variable(const char *name);

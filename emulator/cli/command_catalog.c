@@ -65,12 +65,11 @@ static int run(const struct arguments *arguments)
     const char *cloud = option_text(arguments, "cloud");
     struct settings settings = {.clock = "instant", .as_of = option_text(arguments, "as-of"), .journal_size = 1};
     bool needs_name = arguments->command->operands[0] != '[';
-    long long day;
 
     if (arguments->operands.count > 1 || (needs_name && arguments->operands.count == 0))
         return usage_error("catalog %s takes one name, such as a100 or a2-highgpu-1g", arguments->command->name);
-    if (settings.as_of != NULL && !moment_parse_date(settings.as_of, &day))
-        return usage_error("--as-of takes a date such as 2024-01-31, not '%s'", settings.as_of);
+    if (option_check_date(arguments, "as-of") != OK)
+        return EXIT_USAGE;
 
     /* The clouds' look-ups are asked as a server would ask them. */
     struct emulator *emulator = emulator_in_memory(settings, all_parts);

@@ -38,11 +38,8 @@ static const char *report(const cJSON *cost)
 static int run(const struct arguments *arguments)
 {
     struct client client = option_client(arguments);
-    struct pairs query = {0};
+    const cJSON *cost = client_control(&client, "GET", option_route(arguments, "cost", "tenant"), NULL);
 
-    pairs_add(&query, "tenant", option_text(arguments, "tenant"));
-
-    const cJSON *cost = client_control(&client, "GET", text_printf("cost?%s", pairs_print_form(query)), NULL);
     client_close(&client);
     if (cost == NULL)
         return output_fault(&client);

@@ -17,7 +17,6 @@
 
 enum {
     EXIT_TIMED_OUT = 124, /* By timeout(1). */
-    EXIT_NOT_FOUND = 127,
     LINES_QUOTED = 8,
 };
 

@@ -6,6 +6,7 @@
 #include "base/regex.h"
 #include "base/text.h"
 #include "cli/client_plan.h"
+#include "cli/output.h"
 #include "cli/state_folder.h"
 
 static const struct option options[] = {
@@ -43,10 +44,8 @@ static int print_environment(const struct arguments *arguments)
 
     if (plan_environment(arguments, NULL, &plan) != OK)
         return EXIT_USAGE;
-    if (client_control(&client, "GET", "clock", NULL) == NULL) {
-        log_line("%s", client.fault);
-        return EXIT_FAILURE;
-    }
+    if (client_control(&client, "GET", "clock", NULL) == NULL)
+        return output_fault(&client);
 
     const char *state = state_folder_prepare(text_or(option_text(arguments, "state"), DEFAULT_STATE_FOLDER));
     if (state == NULL)

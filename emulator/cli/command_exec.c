@@ -19,10 +19,6 @@
 #include "exec/terraform.h"
 #include "report/report.h"
 
-enum {
-    EXIT_BY_SIGNAL = 128,
-};
-
 static const struct option options[] = {
     {"report", "FILE", "write a report on the pools, of this and earlier commands, to FILE.md or FILE.json"},
     {"fail-on-warning", NULL, "exit with 1 if anything was accepted that cannot work"},

@@ -5,6 +5,8 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "cli/node_options.h"
+#include "cli/output.h"
+#include "kube/members.h"
 #include "kube/outlook.h"
 #include "kube/table.h"
 
@@ -12,11 +14,6 @@ static const struct option options[] = {
     {"json", NULL, "print a Kubernetes NodeList"},
     {0},
 };
-
-static const char *label(const cJSON *node, const char *key)
-{
-    return json_as_text(json_member(json_get(node, "metadata.labels"), key));
-}
 
 /* Extended resources are those with a domain. */
 static const char *devices(const cJSON *node)
@@ -35,8 +32,7 @@ static const char *taints(const cJSON *node)
     struct strings found = {0};
 
     JSON_EACH (taint, json_get(node, "spec.taints"))
-        strings_add(&found,
-                    json_expand_text(json_has(taint, "value") ? "{key}={value}:{effect}" : "{key}:{effect}", taint));
+        strings_add(&found, taint_text(taint));
     return text_or(strings_join(found, ","), NULL);
 }
 
@@ -45,8 +41,8 @@ static void print_warnings(const struct arguments *arguments, struct client *cli
 {
     const char *wanted = option_text(arguments, "pool");
 
-    JSON_EACH (pool,
-               json_get(client_control(client, "GET", node_options_cluster_path(arguments, "pools"), NULL), "pools")) {
+    JSON_EACH (pool, json_get(client_control(client, "GET", option_route(arguments, "pools", "cluster|tenant"), NULL),
+                              "pools")) {
         JSON_EACH (warning, wanted == NULL || json_is(pool, "name", wanted) ? json_get(pool, "warnings") : NULL)
             log_line("warning %s: %s", json_string(warning, "rule"), outlook_message(pool, warning));
     }
@@ -61,10 +57,8 @@ static int print_nodes(const struct arguments *arguments)
     if (list != NULL && !option_flag(arguments, "json"))
         print_warnings(arguments, &client);
     client_close(&client);
-    if (list == NULL) {
-        log_line("%s", client.fault);
-        return EXIT_FAILURE;
-    }
+    if (list == NULL)
+        return output_fault(&client);
     if (option_flag(arguments, "json")) {
         puts(list);
         return EXIT_SUCCESS;
@@ -72,8 +66,8 @@ static int print_nodes(const struct arguments *arguments)
     table_add(&table, "NAME", "STATUS", "MACHINE", "ZONE", "DEVICES", "TAINTS");
     JSON_EACH (node, json_get(json_parse_own(list), "items"))
         table_add(&table, json_string(node, "metadata.name"), table_node_status(node),
-                  label(node, "node.kubernetes.io/instance-type"), label(node, "topology.kubernetes.io/zone"),
-                  devices(node), taints(node));
+                  object_label(node, "node.kubernetes.io/instance-type"),
+                  object_label(node, "topology.kubernetes.io/zone"), devices(node), taints(node));
     fputs(table_text(&table), stdout);
     return EXIT_SUCCESS;
 }

@@ -105,7 +105,7 @@ static int run_sync(const struct arguments *arguments)
     const char *path = option_text(arguments, "kubeconfig");
     const char *interval = text_or(option_text(arguments, "interval"), "500ms");
     struct sync sync = {option_client(arguments), node_options_path(arguments),
-                        node_options_cluster_path(arguments, "devices")};
+                        option_route(arguments, "devices", "cluster|tenant")};
     struct kubeconfig config;
     struct remote remote;
     const char *fault;

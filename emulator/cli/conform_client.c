@@ -27,7 +27,6 @@ enum {
     MOST_DEFAULT_JOBS = 16,
     MOST_JOBS = 256,
     SEEDS = 1000000,
-    EXIT_BY_SIGNAL = 128,
 };
 
 static const struct option options[] = {
@@ -67,11 +66,9 @@ static enum result choose_checks(const struct arguments *arguments, struct check
     struct strings only = option_list(arguments, "only");
     struct strings clouds = strings_split(CLOUD_NAMES, '|');
     const char *day = option_text(arguments, "suite");
-    long long moment;
 
     grading->clouds = option_list(arguments, "cloud");
-    if (day != NULL && !moment_parse_date(day, &moment))
-        return log_failure("--suite takes a date such as 2026-12-25, not '%s'", day);
+    TRY(option_check_date(arguments, "suite"));
     STRINGS_EACH (cloud, grading->clouds) {
         if (!strings_has(clouds, cloud))
             return log_failure("--cloud takes aks, eks or gke, not '%s'", cloud);
@@ -161,17 +158,15 @@ static const char *repeating_arguments(const struct arguments *arguments, long l
     struct buffer command = {0};
 
     buffer_printf(&command, "--seed %lld --keep", seed);
-    for (const struct option *const *table = arguments->command->options; *table != NULL; table++) {
-        for (const struct option *option = *table; option->name != NULL; option++) {
-            struct strings values = option_list(arguments, option->name);
+    for (const struct option *option = command_options(arguments->command); option->name != NULL; option++) {
+        struct strings values = option_list(arguments, option->name);
 
-            if (!text_among(option->name, "strict|deadline|module|map|checks|pass|keep-env|unconfined"))
-                continue;
-            if (option->value == NULL && option_flag(arguments, option->name))
-                buffer_printf(&command, " --%s", option->name);
-            for (size_t i = 0; option->value != NULL && i < values.count; i++)
-                buffer_printf(&command, " --%s %s", option->name, text_shell_quote(values.items[i]));
-        }
+        if (!text_among(option->name, "strict|deadline|module|map|checks|pass|keep-env|unconfined"))
+            continue;
+        if (option->value == NULL && option_flag(arguments, option->name))
+            buffer_printf(&command, " --%s", option->name);
+        for (size_t i = 0; option->value != NULL && i < values.count; i++)
+            buffer_printf(&command, " --%s %s", option->name, text_shell_quote(values.items[i]));
     }
     for (char **word = arguments->program; *word != NULL; word++)
         buffer_printf(&command, "%s %s", word == arguments->program ? " --" : "", text_shell_quote(*word));

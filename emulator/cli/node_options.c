@@ -20,12 +20,3 @@ const char *node_options_path(const struct arguments *arguments)
     pairs_add(&query, "labelSelector", option_text(arguments, "selector"));
     return text_printf("nodes?%s", pairs_print_form(query));
 }
-
-const char *node_options_cluster_path(const struct arguments *arguments, const char *route)
-{
-    struct pairs query = {0};
-
-    pairs_add(&query, "cluster", option_text(arguments, "cluster"));
-    pairs_add(&query, "tenant", option_text(arguments, "tenant"));
-    return text_printf("%s?%s", route, pairs_print_form(query));
-}

@@ -7,6 +7,3 @@ extern const struct option node_options[];
 
 /* The control API's path for the chosen nodes, with a query that may be added to. */
 NEVER_NULL const char *node_options_path(const struct arguments *arguments);
-
-/* That of another route, for the same cluster. */
-NEVER_NULL const char *node_options_cluster_path(const struct arguments *arguments, const char *route);

@@ -63,7 +63,6 @@ static enum result read_settings(const struct arguments *arguments, struct setti
 {
     struct strings hostnames = option_list(arguments, "hostname");
     long long journal_size = 0;
-    long long day;
 
     *settings = (struct settings){
         .clock = text_or(option_text(arguments, "clock"), "instant"),
@@ -77,8 +76,7 @@ static enum result read_settings(const struct arguments *arguments, struct setti
         return log_failure("--aws-caller takes the name of a role, not '%s'", settings->caller_role);
     if (!clock_is_mode(settings->clock))
         return log_failure("--clock takes instant, manual, real or a speed-up such as 60x, not '%s'", settings->clock);
-    if (settings->as_of != NULL && !moment_parse_date(settings->as_of, &day))
-        return log_failure("--as-of takes a date such as 2024-05-01, not '%s'", settings->as_of);
+    TRY(option_check_date(arguments, "as-of"));
     STRINGS_EACH (pattern, settings->allowed)
         TRY(check_allowed(pattern));
     STRINGS_EACH (name, hostnames) {

@@ -1,6 +1,5 @@
 #include "cli/state_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,27 +11,15 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-
-static bool is_empty(const char *path)
-{
-    DIR *folder = opendir(path);
-    int entries = 0;
-
-    if (folder == NULL)
-        return false;
-    while (readdir(folder) != NULL)
-        entries++;
-    closedir(folder);
-    return entries <= 2;
-}
+#include "exec/path.h"
 
 const char *state_folder_prepare(const char *path)
 {
     char absolute[PATH_MAX];
 
     /* A folder that holds the user's own files is not drypool's to hide from git. */
-    if (file_make_folder(path) == OK && realpath(path, absolute) != NULL && access(path, W_OK | X_OK) == 0 &&
-        (!is_empty(path) || file_write(text_printf("%s/.gitignore", path), "*\n", 0644) == OK))
+    if (file_make_folder(path) == OK && realpath(path, absolute) != NULL && access(path, R_OK | W_OK | X_OK) == 0 &&
+        (path_entries(path).count > 0 || file_write(text_printf("%s/.gitignore", path), "*\n", 0644) == OK))
         return text_copy(absolute);
     log_line("cannot use the state folder %s: %s", path, strerror(errno));
     return NULL;

@@ -16,11 +16,6 @@
 #include "pools/cluster.h"
 #include "wire/fixture.h"
 
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-};
-
 #define CERTIFICATE "-----BEGIN CERTIFICATE-----"
 
 cJSON *environment_identity(const char *name)

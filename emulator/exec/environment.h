@@ -5,6 +5,12 @@
 
 #include "net/client.h"
 
+/* As shells have them. */
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
 struct environment_plan {
     struct strings cloud_domains;
     const char *folder;       /* Absolute; the private settings files go here. */

@@ -16,8 +16,6 @@
 #include "exec/warden.h"
 
 enum {
-    HTTP_PORT = 80,
-    HTTPS_PORT = 443,
     CONNECT_SECONDS = 30,
     CHUNK = 64 * 1024,
 };

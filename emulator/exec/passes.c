@@ -14,10 +14,6 @@
 #include "pools/cluster.h"
 #include "wire/fixture.h"
 
-enum {
-    HTTPS_PORT = 443,
-};
-
 bool endpoint_parse(const char *text, int default_port, struct endpoint *endpoint)
 {
     const char *port_text = regex_capture(text, "^(?:\\[.*\\]|[^:]*):([^:]*)$");

@@ -3,6 +3,11 @@
 
 #include "wire/pairs.h"
 
+enum {
+    HTTP_PORT = 80,
+    HTTPS_PORT = 443,
+};
+
 struct endpoint {
     const char *host; /* In lower case, without brackets or a final dot. */
     int port;         /* 0 for any. */

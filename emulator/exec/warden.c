@@ -18,6 +18,7 @@
 #include "base/log.h"
 #include "base/moment.h"
 #include "base/text.h"
+#include "exec/environment.h"
 #include "exec/filter.h"
 #include "exec/warden.h"
 #include "net/listener.h"
@@ -27,7 +28,6 @@
 enum {
     /* timeout(1) signals its child and then its group. Within this many milliseconds the two are one. */
     SAME_SIGNAL = 100,
-    EXIT_CANNOT_CONFINE = 126,
 };
 
 /* The first three are polled. */
@@ -192,7 +192,7 @@ static _Noreturn void give_up(const char *step)
 {
     log_line("cannot confine the command (%s: %s); --unconfined runs it with real accounts and state in reach", step,
              strerror(errno));
-    _exit(EXIT_CANNOT_CONFINE);
+    _exit(EXIT_CANNOT_RUN);
 }
 
 static void set_proxy(int port)
@@ -219,7 +219,7 @@ void confinement_enter(const struct confinement *confinement, int status_pipe)
     clock_gettime(CLOCK_REALTIME_COARSE, &watch.warden.started);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (listener_open("127.0.0.1:0", &gate) != OK)
-        _exit(EXIT_CANNOT_CONFINE);
+        _exit(EXIT_CANNOT_RUN);
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0 || (watch.command = fork()) < 0)
         give_up("fork");
     if (watch.command == 0) {

@@ -60,8 +60,3 @@ void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct p
         cohorts->items[cohorts->count++] = cohort;
     }
 }
-
-struct instance cohort_instance(const struct cohort *cohort, int ordinal)
-{
-    return run_instance(cohort->run, ordinal);
-}

@@ -37,5 +37,3 @@ struct cohorts {
 /* Adds those of the pool that have Nodes by now. `call` must be for the pool's tenant. */
 void cohorts_add_pool(struct cohorts *cohorts, struct call *call, const struct pool *pool,
                       const struct software *installed);
-
-struct instance cohort_instance(const struct cohort *cohort, int ordinal);

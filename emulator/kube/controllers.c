@@ -2,6 +2,7 @@
 
 #include "base/cidr.h"
 #include "base/codec.h"
+#include "kube/members.h"
 #include "kube/nvidia/controllers.h"
 #include "kube/objects.h"
 #include "kube/outlook.h"
@@ -78,10 +79,7 @@ static void complete_daemon_set(struct site *site, cJSON *object, UNUSED const c
     long long count = 0;
 
     for (size_t i = 0; i < cohorts.count; i++) {
-        const cJSON *sample = cohorts.items[i].sample;
-        struct placement node = {NULL, json_get(sample, "metadata.labels"), json_get(sample, "spec.taints")};
-
-        if (placement_admits(node, json_get(object, "spec.template.spec")))
+        if (placement_admits(placement_of(cohorts.items[i].sample), json_get(object, "spec.template.spec")))
             count += cohorts.items[i].run->count;
     }
     json_set(
@@ -252,10 +250,9 @@ static cJSON *replica_set_of(const cJSON *deployment)
         json_get(spec, "template"));
 }
 
-static struct entry *find_like(struct site *site, const char *resource, const cJSON *object)
+static struct entry *find_replica_set(struct site *site, const cJSON *set)
 {
-    return objects_find(site, kind_built_in(resource), json_string(object, "metadata.namespace"),
-                        json_string(object, "metadata.name"));
+    return objects_find(site, kind_built_in(REPLICA_SETS), json_string(set, "metadata.namespace"), object_name(set));
 }
 
 void controllers_follow(struct site *site, const struct kind *kind, const cJSON *object)
@@ -264,20 +261,16 @@ void controllers_follow(struct site *site, const struct kind *kind, const cJSON 
     if (kind_is(kind, "deployments.apps")) {
         cJSON *set = replica_set_of(object);
 
-        objects_write(site, kind_built_in(REPLICA_SETS), find_like(site, REPLICA_SETS, set), set, NULL);
+        objects_write(site, kind_built_in(REPLICA_SETS), find_replica_set(site, set), set, NULL);
     } else if (kind_is(kind, "namespaces")) {
-        cJSON *account =
-            json_build("{metadata: {name: 'default', namespace: %s}}", json_string(object, "metadata.name"));
-
-        if (find_like(site, "serviceaccounts", account) == NULL)
-            objects_write(site, kind_built_in("serviceaccounts"), NULL, account, NULL);
+        objects_ensure(site, "serviceaccounts",
+                       json_build("{metadata: {name: 'default', namespace: %s}}", object_name(object)));
     }
 }
 
 void controllers_release(struct site *site, const struct kind *kind, const cJSON *object)
 {
-    const struct entry *set =
-        kind_is(kind, "deployments.apps") ? find_like(site, REPLICA_SETS, replica_set_of(object)) : NULL;
+    const struct entry *set = kind_is(kind, "deployments.apps") ? find_replica_set(site, replica_set_of(object)) : NULL;
 
     outlook_report_uninstall(site, kind, object);
     nvidia_release(site, kind, object);

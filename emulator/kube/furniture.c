@@ -7,22 +7,16 @@
 static void deliver_set(struct site *site, const char *set, const cJSON *variables)
 {
     JSON_EACH (row, fixture("kubernetes/furniture/sets/%s", text_or(set, "none"))) {
-        if (json_has(row, "set")) {
+        if (json_has(row, "set"))
             deliver_set(site, json_string(row, "set"), variables);
-            continue;
-        }
-
-        const struct kind *kind = kind_built_in(json_string(row, "resource"));
-        cJSON *object = json_expand(json_get(row, "object"), variables);
-        if (objects_find(site, kind, json_string(object, "metadata.namespace"), json_string(object, "metadata.name")) ==
-            NULL)
-            objects_write(site, kind, NULL, object, NULL);
+        else
+            objects_ensure(site, json_string(row, "resource"), json_expand(json_get(row, "object"), variables));
     }
 }
 
 void furniture_deliver(struct site *site)
 {
-    if (document_text(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, "namespaces", "default")) == NULL) {
+    if (!site_has(site, "namespaces", "default")) {
         deliver_set(site, "all", NULL);
         deliver_set(site, site->cluster->cloud, NULL);
     }

@@ -61,7 +61,7 @@ struct kind *kinds_list(const struct site *site)
         *end = make_kind(facts->string, facts);
         end = &(*end)->next;
     }
-    JSON_EACH (stored, document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, "")))
+    JSON_EACH (stored, site_list(site, DEFINITIONS, ""))
         end = add_custom_kinds(end, stored);
     return head.next;
 }
@@ -73,8 +73,7 @@ const struct kind *kind_find(const struct site *site, const char *group, const c
     struct kind *candidates = facts != NULL ? make_kind(resource, facts) : NULL;
 
     if (candidates == NULL)
-        add_custom_kinds(&candidates,
-                         document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, resource)));
+        add_custom_kinds(&candidates, site_get(site, DEFINITIONS, resource));
     KINDS_EACH (kind, candidates) {
         if (text_equal(kind->version, version) && text_equal(kind->plural, plural))
             return kind;
@@ -84,8 +83,7 @@ const struct kind *kind_find(const struct site *site, const char *group, const c
 
 const cJSON *kind_custom_schema(const struct site *site, const struct kind *kind)
 {
-    const cJSON *stored =
-        document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, DEFINITIONS, kind->resource));
+    const cJSON *stored = site_get(site, DEFINITIONS, kind->resource);
 
     return json_get(json_find(json_get(stored, "object.spec.versions"), "name", kind->version),
                     "schema.openAPIV3Schema");

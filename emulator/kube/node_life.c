@@ -71,16 +71,13 @@ static void write_event(struct site *site, const char *node, const cJSON *past, 
     const char *time = json_string(past, "time");
     const char *name = text_printf("%s.%016llx", node, (unsigned long long)random_hash(json_print(past)));
 
-    if (objects_find(site, kind_built_in("events"), "default", name) != NULL)
-        return;
-    objects_write(
-        site, kind_built_in("events"), NULL,
+    objects_ensure(
+        site, "events",
         json_build(
             "{metadata: {name: %s, namespace: 'default'}, involvedObject: {kind: 'Node', name: %s, uid: %s}, type: 'Warning', "
             "reason: %s, message: %s, count: 1, firstTimestamp: %s, lastTimestamp: %s, source: {component: 'drypool', host: %s}}",
             name, node, node, reason, text_or(text_after(report, text_printf("%s: ", reason)), reason), time, time,
-            node),
-        NULL);
+            node));
 }
 
 /* Returns the seq of the pool's last step. */
@@ -98,11 +95,10 @@ static long long report_pool(struct site *site, const struct pool *pool, long lo
 
 void node_life_report(struct site *site)
 {
-    const char *id = site_document_id(site, REPORTED, "");
-    const cJSON *before = document_get(site->call, CLUSTER_OBJECT_KIND, id);
+    const cJSON *before = site_get(site, REPORTED, "");
     cJSON *after = json_new_object();
 
-    POOLS_EACH (pool, pools_list(site->call->emulator, site->call->tenant, text_printf("%s/", site->cluster->id))) {
+    POOLS_EACH (pool, site_pools(site)) {
         const char *key = text_printf("%s@%lld", pool->id, pool->created);
 
         if (pool->history != NULL)
@@ -110,7 +106,7 @@ void node_life_report(struct site *site)
                      json_build("%lld", report_pool(site, pool, json_long(json_member(before, key), "", 0))));
     }
     if (json_first(after) != NULL && !json_equal(before, after))
-        document_put(site->call, CLUSTER_OBJECT_KIND, id, after);
+        site_put(site, REPORTED, "", after);
 }
 
 void node_life_heed(struct site *site, const struct entry *entry, const cJSON *labels)

@@ -155,7 +155,7 @@ static struct equipment *equip(struct call *call, const struct cohort *cohort, c
 
 struct equipment *node_equipment(struct call *call, const struct cohort *cohort, int ordinal, struct node_past past)
 {
-    struct instance instance = cohort_instance(cohort, ordinal);
+    struct instance instance = run_instance(cohort->run, ordinal);
     const struct node *node = node_describe(call, cohort->pool, &instance);
     cJSON *labels = make_labels(cohort->pool, node);
 
@@ -168,7 +168,7 @@ struct equipment *node_equipment(struct call *call, const struct cohort *cohort,
 cJSON *node_object(struct call *call, const struct cohort *cohort, int ordinal, const struct equipment *equipment)
 {
     const struct pool *pool = cohort->pool;
-    struct instance instance = cohort_instance(cohort, ordinal);
+    struct instance instance = run_instance(cohort->run, ordinal);
     const struct node *node = node_describe(call, pool, &instance);
     struct random *random =
         random_from(text_printf("%s/%s/%lld/%s", pool->tenant, pool->id, instance.launched, node->name));

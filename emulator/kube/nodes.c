@@ -65,7 +65,7 @@ static void store_with_software(struct site *site, const struct entry *entry)
     json_set(entry->record, "software",
              json_build("{memory: %p, cohort_version: %lld, changes_at: %lld}", equipment->memory,
                         entry->cohort->version, equipment->changes_at));
-    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, entry->key), entry->record);
+    site_put(site, EDITS, entry->key, entry->record);
 }
 
 static void refresh_software(struct site *site, struct entry *entry)
@@ -83,7 +83,7 @@ static void refresh_software(struct site *site, struct entry *entry)
 
 bool nodes_any_edited(const struct site *site)
 {
-    return json_first(document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, ""))) != NULL;
+    return json_first(site_list(site, EDITS, "")) != NULL;
 }
 
 bool nodes_any_removed(struct call *call, const char *cluster_id)
@@ -100,12 +100,12 @@ struct entries nodes_entries(struct site *site)
     struct entries entries = roster_entries(site);
     size_t kept = 0;
 
-    JSON_EACH (record, document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, ""))) {
+    JSON_EACH (record, site_list(site, EDITS, "")) {
         const char *name = text_or(json_string(record, "name"), "");
         struct entry *entry = entries_find(entries, name);
 
         if (entry == NULL || entry->cohort->batch != json_long(record, "born", 0)) {
-            document_delete(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, name));
+            site_delete(site, EDITS, name);
             continue;
         }
         entry->record = record;
@@ -170,8 +170,8 @@ void nodes_edit(struct site *site, struct entry *entry, const cJSON *wanted, con
 
 void nodes_remove(struct site *site, const struct entry *entry)
 {
-    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, EDITS, entry->key),
-                 json_build("{name: %s, born: %lld, removed: true}", entry->key, entry->cohort->batch));
+    site_put(site, EDITS, entry->key,
+             json_build("{name: %s, born: %lld, removed: true}", entry->key, entry->cohort->batch));
     site_note_removal(site, "nodes", entry->born, 1);
     site_save(site);
 }

@@ -2,6 +2,7 @@
 
 #include "kube/controllers.h"
 #include "kube/defaults.h"
+#include "kube/members.h"
 #include "kube/node_life.h"
 #include "kube/nodes.h"
 #include "kube/nvidia/controllers.h"
@@ -19,9 +20,8 @@ static struct entry entry_of(struct site *site, const struct kind *kind, cJSON *
     cJSON *object = json_get(record, "object");
 
     controllers_refresh(site, kind, object);
-    return (struct entry){
-        key_of(json_string(object, "metadata.namespace"), text_or(json_string(object, "metadata.name"), "")),
-        json_long(record, "born", 0), json_long(record, "version", 0), record};
+    return (struct entry){key_of(json_string(object, "metadata.namespace"), object_name(object)),
+                          json_long(record, "born", 0), json_long(record, "version", 0), record};
 }
 
 /* A pod is placed or goes with its node, and a ProvisioningRequest moves on, when it is next read. Returns whether the
@@ -55,8 +55,7 @@ struct entries objects_entries(struct site *site, const struct kind *kind, const
 
 struct entries objects_stored_entries(struct site *site, const struct kind *kind, const char *namespace)
 {
-    const cJSON *records =
-        document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, key_of(namespace, "")));
+    const cJSON *records = site_list(site, kind->resource, key_of(namespace, ""));
     struct entries entries = {arena_array((size_t)json_count(records), sizeof(*entries.items)), 0};
     JSON_EACH (record, records) {
         entries.items[entries.count] = entry_of(site, kind, record);
@@ -72,8 +71,7 @@ struct entry *objects_find(struct site *site, const struct kind *kind, const cha
         return entries_find(nodes_entries(site), name);
     nvidia_prepare(site, kind);
 
-    cJSON *record =
-        document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, key_of(namespace, name)));
+    cJSON *record = site_get(site, kind->resource, key_of(namespace, name));
     if (record == NULL)
         return NULL;
 
@@ -123,7 +121,7 @@ static struct entry *store(struct site *site, const struct kind *kind, const str
     *entry = entry_of(site, kind,
                       json_build("{born: %lld, version: %lld, applied: %p, object: %p}",
                                  old != NULL ? old->born : version, version, applied, object));
-    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, entry->key), entry->record);
+    site_put(site, kind->resource, entry->key, entry->record);
     return entry;
 }
 
@@ -146,6 +144,12 @@ struct entry *objects_write(struct site *site, const struct kind *kind, struct e
     entry = store(site, kind, entry, object, applied);
     controllers_follow(site, kind, object);
     return entry;
+}
+
+void objects_ensure(struct site *site, const char *resource, const cJSON *object)
+{
+    if (!site_has(site, resource, key_of(json_string(object, "metadata.namespace"), object_name(object))))
+        objects_write(site, kind_built_in(resource), NULL, json_copy(object), NULL);
 }
 
 static void remove_all(struct site *site, const char *resource, const char *key_prefix)
@@ -171,7 +175,7 @@ void objects_remove(struct site *site, const struct kind *kind, const struct ent
     if (kind_is(kind, DEFINITIONS))
         remove_all(site, entry->key, "");
     controllers_release(site, kind, json_get(entry->record, "object"));
-    document_delete(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, kind->resource, entry->key));
+    site_delete(site, kind->resource, entry->key);
     site_note_removal(site, kind->resource, entry->born, 1);
     site_save(site);
 }

@@ -23,5 +23,8 @@ NEVER_NULL cJSON *objects_read(const struct site *site, const struct kind *kind,
 NEVER_NULL struct entry *objects_write(struct site *site, const struct kind *kind, struct entry *entry, cJSON *object,
                                        const cJSON *applied);
 
+/* Stores a copy of a valid object of a built-in resource, unless one of that name exists. */
+void objects_ensure(struct site *site, const char *resource, const cJSON *object);
+
 /* At once, with what a namespace holds, a definition defines or a Deployment owns. Finalizers hold nothing back. */
 void objects_remove(struct site *site, const struct kind *kind, const struct entry *entry);

@@ -129,7 +129,6 @@ void outlook_report_uninstall(const struct site *site, const struct kind *kind, 
             brings_devices |= (workload->part == PART_PLUGIN || workload->part == PART_DRA_GPUS) &&
                               json_is(object, "metadata.uid", workload->uid);
     }
-    POOLS_EACH (pool,
-                brings_devices ? pools_list(call->emulator, call->tenant, text_printf("%s/", site->cluster->id)) : NULL)
+    POOLS_EACH (pool, brings_devices ? site_pools(site) : NULL)
         report(call, pool, &known);
 }

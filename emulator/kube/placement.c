@@ -1,8 +1,14 @@
 #include "kube/placement.h"
 
 #include "base/text.h"
+#include "kube/members.h"
 #include "kube/selector.h"
 #include "wire/fixture.h"
+
+struct placement placement_of(const cJSON *node)
+{
+    return (struct placement){object_name(node), json_get(node, "metadata.labels"), json_get(node, "spec.taints")};
+}
 
 static bool is_discovered(const char *key)
 {
@@ -70,7 +76,7 @@ const char *placement_untolerated_taint(struct placement node, const cJSON *pod_
 {
     JSON_EACH (taint, node.taints) {
         if (!is_tolerated(taint, json_get(pod_spec, "tolerations")))
-            return json_expand_text(json_has(taint, "value") ? "{key}={value}:{effect}" : "{key}:{effect}", taint);
+            return taint_text(taint);
     }
     return NULL;
 }

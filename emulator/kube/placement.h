@@ -9,6 +9,8 @@ struct placement {
     const cJSON *taints;
 };
 
+struct placement placement_of(const cJSON *node);
+
 /* By the pod's node selector, required node affinity and tolerations. */
 bool placement_admits(struct placement node, const cJSON *pod_spec);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "kube/members.h"
 #include "kube/nodes.h"
 #include "kube/placement.h"
 #include "kube/provisioning.h"
@@ -44,7 +45,7 @@ static cJSON *needs_of(const cJSON *pod)
 
 static cJSON *usage_of(struct site *site, const char *node)
 {
-    cJSON *usage = document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, USAGE, node));
+    cJSON *usage = site_get(site, USAGE, node);
 
     return usage != NULL ? usage : json_new_object();
 }
@@ -60,9 +61,9 @@ static void book(struct site *site, const cJSON *pod, const cJSON *needs)
     cJSON *usage = usage_of(site, node);
     json_put(usage, text_or(json_string(pod, "metadata.uid"), ""), needs);
     if (json_first(usage) != NULL)
-        document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, USAGE, node), usage);
+        site_put(site, USAGE, node, usage);
     else
-        document_delete(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, USAGE, node));
+        site_delete(site, USAGE, node);
 }
 
 static bool has_room(const cJSON *node, const cJSON *usage, const cJSON *needs)
@@ -94,13 +95,11 @@ long long pods_that_fit(const cJSON *node, const cJSON *template)
     return (long long)count;
 }
 
-static bool admits(const cJSON *node, const char *name, const cJSON *spec)
+static bool admits(const cJSON *node, const cJSON *spec)
 {
-    return json_is(json_find(json_get(node, "status.conditions"), "type", "Ready"), "status", "True") &&
-           (json_is(spec, "nodeName", name) ||
-            (!json_bool(node, "spec.unschedulable") &&
-             placement_admits(
-                 (struct placement){name, json_get(node, "metadata.labels"), json_get(node, "spec.taints")}, spec)));
+    return node_is_ready(node) &&
+           (json_is(spec, "nodeName", object_name(node)) ||
+            (!json_bool(node, "spec.unschedulable") && placement_admits(placement_of(node), spec)));
 }
 
 static bool fits(struct site *site, const struct entry *entry, const cJSON *spec, const cJSON *needs)
@@ -112,7 +111,7 @@ static bool fits(struct site *site, const struct entry *entry, const cJSON *spec
     /* The sample spares making a node that nobody has edited and that is full. */
     bool promising = entry->record != NULL || has_room(entry->cohort->sample, usage, needs);
     const cJSON *node = promising ? nodes_object(site, entry) : NULL;
-    bool result = promising && has_room(node, usage, needs) && admits(node, entry->key, spec);
+    bool result = promising && has_room(node, usage, needs) && admits(node, spec);
     arena_enter(outer);
     arena_release(&scratch);
     return result;
@@ -198,7 +197,7 @@ static void place(struct site *site, cJSON *pod)
         book(site, pod, needs);
 
         /* Helm waits until its hooks have ended. */
-        if (json_member(json_get(pod, "metadata.annotations"), "helm.sh/hook") != NULL)
+        if (object_annotation(pod, "helm.sh/hook") != NULL)
             json_set_string(pod, "status.phase", "Succeeded");
     } else if (text_blank(json_string(pod, "spec.nodeName")) && !json_has(pod, "status.conditions")) {
         json_set(pod, "status.conditions",

@@ -1,5 +1,6 @@
 #include "kube/provisioning.h"
 
+#include "kube/members.h"
 #include "kube/node_object.h"
 #include "kube/objects.h"
 #include "kube/placement.h"
@@ -28,15 +29,10 @@ static const char *name_for(const cJSON *object)
     return request_name(json_string(object, "metadata.namespace"), json_string(object, "metadata.name"));
 }
 
-static struct pool *pools_of(const struct site *site)
-{
-    return pools_list(site->call->emulator, site->call->tenant, text_printf("%s/", site->cluster->id));
-}
-
 /* The pool that has the object's request, or NULL. */
 static struct pool *find_pool(const struct site *site, const cJSON *object)
 {
-    POOLS_EACH (pool, pools_of(site)) {
+    POOLS_EACH (pool, site_pools(site)) {
         if (json_find(pool->requests, "name", name_for(object)) != NULL)
             return pool;
     }
@@ -85,12 +81,12 @@ static cJSON *future_node(const struct site *site, const struct pool *pool)
 static int nodes_needed(const struct site *site, const struct pool *pool, const cJSON *sets)
 {
     const cJSON *node = future_node(site, pool);
-    struct placement placement = {NULL, json_get(node, "metadata.labels"), json_get(node, "spec.taints")};
     long long nodes = 0;
 
     JSON_EACH (set, sets) {
-        long long each =
-            placement_admits(placement, json_get(set, "pod.spec")) ? pods_that_fit(node, json_get(set, "pod")) : 0;
+        long long each = placement_admits(placement_of(node), json_get(set, "pod.spec"))
+                             ? pods_that_fit(node, json_get(set, "pod"))
+                             : 0;
 
         if (each == 0)
             return 0;
@@ -108,7 +104,7 @@ static struct pool *enqueue(const struct site *site, const cJSON *object, const 
     long long seconds =
         json_long(object, "spec.parameters.maxRunDurationSeconds", json_long(queue_of(site), "run_seconds", 0));
 
-    POOLS_EACH (pool, pools_of(site)) {
+    POOLS_EACH (pool, site_pools(site)) {
         struct call *owner = pool_owner(site->call->emulator, pool);
         bool queues = json_find(pool->taints, "key", json_string(queue_of(site), "taint")) != NULL &&
                       pool_state(owner, pool) != POOL_CREATING && pool_state(owner, pool) != POOL_DELETING;
@@ -190,13 +186,11 @@ void provisioning_release(struct site *site, const cJSON *object)
 
 void provisioning_steer(const struct site *site, cJSON *pod)
 {
-    const cJSON *annotations = json_get(pod, "metadata.annotations");
-    const char *name = json_string(json_member(annotations, "autoscaling.x-k8s.io/consume-provisioning-request"), "");
+    const char *name = object_annotation(pod, "autoscaling.x-k8s.io/consume-provisioning-request");
     const cJSON *queue = queue_of(site);
 
     if (name == NULL || queue == NULL ||
-        !json_is(json_member(annotations, "autoscaling.x-k8s.io/provisioning-class-name"), "",
-                 json_string(queue, "class")))
+        !json_is(queue, "class", object_annotation(pod, "autoscaling.x-k8s.io/provisioning-class-name")))
         return;
     json_append(json_array_at(pod, "spec.tolerations"),
                 json_build("{key: %s, operator: 'Exists', effect: 'NoSchedule'}", json_string(queue, "taint")));

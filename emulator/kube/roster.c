@@ -163,7 +163,7 @@ static struct roster *call_roll(struct site *site)
     const char *id = site_document_id(site, LAST_LOOK, "");
     const char *last = text_or(document_text(call, CLUSTER_OBJECT_KIND, id), "{}");
 
-    POOLS_EACH (pool, pools_list(call->emulator, call->tenant, text_printf("%s/", site->cluster->id)))
+    POOLS_EACH (pool, site_pools(site))
         cohorts_add_pool(&roster->cohorts, call, pool, software);
 
     const cJSON *before = json_parse_own(last);
@@ -189,7 +189,7 @@ static struct name ask_name(struct call *call, struct cohorts cohorts, size_t in
 {
     struct arena scratch = {0};
     struct arena *outer = arena_enter(&scratch);
-    struct instance instance = cohort_instance(&cohorts.items[index], ordinal);
+    struct instance instance = run_instance(cohorts.items[index].run, ordinal);
     const char *text = node_name(call, cohorts.items[index].pool, &instance);
 
     arena_enter(&names.arena);

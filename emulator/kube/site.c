@@ -3,6 +3,7 @@
 #include "kube/feed.h"
 #include "pools/driver.h"
 #include "pools/events.h"
+#include "pools/pool.h"
 #include "serve/clock.h"
 #include "serve/operations.h"
 
@@ -15,7 +16,7 @@ struct site *site_open(struct call *call, const struct cluster *cluster)
     /* The call keeps its first reading, which must not come to lie in some scratch arena. */
     clock_now(call);
     *site = (struct site){call, cluster};
-    site->ledger = document_get(call, CLUSTER_OBJECT_KIND, site_document_id(site, LEDGER, ""));
+    site->ledger = site_get(site, LEDGER, "");
     if (site->ledger == NULL)
         site->ledger = json_build("{version: 1, removals: {}}");
     return site;
@@ -53,7 +54,7 @@ long long site_take_versions(struct site *site, long long count)
 
 void site_save(struct site *site)
 {
-    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, LEDGER, ""), site->ledger);
+    site_put(site, LEDGER, "", site->ledger);
 }
 
 long long site_advance(struct site *site)
@@ -78,6 +79,36 @@ long long site_last_removal(const struct site *site, const char *resource)
 const char *site_document_id(const struct site *site, const char *resource, const char *key)
 {
     return text_printf("%s/%s/%s", site->cluster->id, resource, key);
+}
+
+bool site_has(const struct site *site, const char *resource, const char *key)
+{
+    return document_text(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key)) != NULL;
+}
+
+cJSON *site_get(const struct site *site, const char *resource, const char *key)
+{
+    return document_get(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key));
+}
+
+cJSON *site_list(const struct site *site, const char *resource, const char *key_prefix)
+{
+    return document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key_prefix));
+}
+
+void site_put(const struct site *site, const char *resource, const char *key, const cJSON *document)
+{
+    document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key), document);
+}
+
+void site_delete(const struct site *site, const char *resource, const char *key)
+{
+    document_delete(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key));
+}
+
+struct pool *site_pools(const struct site *site)
+{
+    return pools_list(site->call->emulator, site->call->tenant, text_printf("%s/", site->cluster->id));
 }
 
 long long site_now(struct call *call)

@@ -33,6 +33,13 @@ long long site_last_removal(const struct site *site, const char *resource);
 
 /* The id of a CLUSTER_OBJECT_KIND document. `resource` is a plural with its group, or starts with "_". */
 NEVER_NULL const char *site_document_id(const struct site *site, const char *resource, const char *key);
+bool site_has(const struct site *site, const char *resource, const char *key);
+cJSON *site_get(const struct site *site, const char *resource, const char *key);
+NEVER_NULL cJSON *site_list(const struct site *site, const char *resource, const char *key_prefix);
+void site_put(const struct site *site, const char *resource, const char *key, const cJSON *document);
+void site_delete(const struct site *site, const char *resource, const char *key);
+
+struct pool *site_pools(const struct site *site);
 
 /* The wall clock, but under --seed the tenant's, so that timestamps repeat; and that as Kubernetes prints it. */
 long long site_now(struct call *call);

@@ -1,6 +1,7 @@
 #include "kube/software.h"
 
 #include "gpu/offer.h"
+#include "kube/members.h"
 #include "kube/nvidia/install.h"
 #include "pools/cluster.h"
 #include "wire/fixture.h"
@@ -61,7 +62,7 @@ static void add_container(struct software *software, struct origin origin, const
         struct workload workload = {
             .part = (enum part)strings_index(part_names, part->valuestring, PART_NONE),
             .title = text_printf("the %s %s/%s", is_daemon_set ? "DaemonSet" : "Deployment", origin.namespace,
-                                 text_or(json_string(origin.object, "metadata.name"), "")),
+                                 object_name(origin.object)),
             .uid = json_string(origin.object, "metadata.uid"),
             .resources = json_strings(row, "resources"),
             .pod = is_daemon_set ? json_get(origin.object, "spec.template.spec") : NULL,

@@ -1,6 +1,6 @@
 #include "kube/table.h"
 
-#include <time.h>
+#include "kube/members.h"
 
 #define NONE "<none>"
 #define YEAR (365 * DAY)
@@ -46,17 +46,14 @@ const char *table_age(long long span)
 
 static const char *age_of(const cJSON *object, long long now)
 {
-    struct tm made = {0};
+    long long made;
 
-    if (strptime(text_or(json_string(object, "metadata.creationTimestamp"), ""), "%Y-%m-%dT%H:%M:%SZ", &made) == NULL)
-        return "<unknown>";
-    return table_age(now - timegm(&made) * SECOND);
+    return moment_parse(json_string(object, "metadata.creationTimestamp"), &made) ? table_age(now - made) : "<unknown>";
 }
 
 const char *table_node_status(const cJSON *node)
 {
-    const cJSON *ready = json_find(json_get(node, "status.conditions"), "type", "Ready");
-    const char *status = json_is(ready, "status", "True") ? "Ready" : "NotReady";
+    const char *status = node_is_ready(node) ? "Ready" : "NotReady";
 
     return json_bool(node, "spec.unschedulable") ? text_printf("%s,SchedulingDisabled", status) : status;
 }
@@ -74,11 +71,6 @@ static const char *roles_of(const cJSON *node)
     }
     strings_sort(&roles);
     return text_or(strings_join(roles, ","), NONE);
-}
-
-static const char *address_of(const cJSON *node, const char *type)
-{
-    return text_or(json_string(json_find(json_get(node, "status.addresses"), "type", type), "address"), NONE);
 }
 
 static const char *info_of(const cJSON *node, const char *member)
@@ -109,12 +101,13 @@ cJSON *table_columns(const struct kind *kind)
 
 static cJSON *cells_of(const struct kind *kind, const cJSON *object, long long now)
 {
-    const char *name = text_or(json_string(object, "metadata.name"), "");
+    const char *name = object_name(object);
 
     if (kind_is(kind, "nodes")) {
         return json_build("[%s, %s, %s, %s, %s, %s, %s, %s, %s, %s]", name, table_node_status(object), roles_of(object),
-                          age_of(object, now), info_of(object, "kubeletVersion"), address_of(object, "InternalIP"),
-                          address_of(object, "ExternalIP"), info_of(object, "osImage"),
+                          age_of(object, now), info_of(object, "kubeletVersion"),
+                          text_or(node_address(object, "InternalIP"), NONE),
+                          text_or(node_address(object, "ExternalIP"), NONE), info_of(object, "osImage"),
                           info_of(object, "kernelVersion"), info_of(object, "containerRuntimeVersion"));
     }
 

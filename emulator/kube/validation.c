@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/regex.h"
 #include "kube/fields.h"
+#include "kube/members.h"
 #include "pools/kubernetes.h"
 #include "serve/rules.h"
 #include "wire/fixture.h"
@@ -25,7 +26,7 @@ static enum result demand(struct checked checked, bool holds, const char *field,
     if (holds)
         return OK;
 
-    const char *name = text_cut(text_or(json_string(checked.object, "metadata.name"), ""), 300);
+    const char *name = text_cut(object_name(checked.object), 300);
     const char *cause = text_printf("Invalid value: \"%s\": %s", text_cut(text_or(value, ""), 300), need);
     checked.site->details =
         json_build("{name: %s, group: %s, kind: %s, causes: [{reason: 'FieldValueInvalid', message: %s, field: %s}]}",
@@ -62,8 +63,8 @@ static enum result check_taints(struct checked checked)
         TRY(check_label(checked, "spec.taints", text_or(json_string(taint, "key"), ""), json_string(taint, "value")));
         TRY(demand(checked, text_among(effect, "NoSchedule|PreferNoSchedule|NoExecute"), "spec.taints", effect,
                    "an effect is NoSchedule, PreferNoSchedule or NoExecute"));
-        TRY(demand(checked, map_add(&seen, json_expand_text("{key}:{effect}", taint)), "spec.taints",
-                   json_string(taint, "key"), "taints must be unique by key and effect"));
+        TRY(demand(checked, map_add(&seen, taint_identity(taint)), "spec.taints", json_string(taint, "key"),
+                   "taints must be unique by key and effect"));
     }
     return OK;
 }

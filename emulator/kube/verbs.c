@@ -2,6 +2,7 @@
 
 #include "kube/feed.h"
 #include "kube/listing.h"
+#include "kube/members.h"
 #include "kube/objects.h"
 #include "kube/patch.h"
 #include "kube/table.h"
@@ -9,8 +10,6 @@
 #include "kube/watch.h"
 #include "serve/rules.h"
 #include "wire/fixture.h"
-
-#define NAME_SUFFIX_ALPHABET "bcdfghjklmnpqrstvwxz2456789"
 
 /* One request to one object or collection. */
 struct act {

@@ -33,12 +33,6 @@ static struct response *send_in_process(struct client *client, const struct requ
     return response->drop ? NULL : response;
 }
 
-static size_t take_body(char *bytes, size_t size, size_t count, void *body)
-{
-    buffer_add_bytes(body, bytes, size * count);
-    return size * count;
-}
-
 static size_t take_header(char *bytes, size_t size, size_t count, void *headers)
 {
     char *value = text_slice(bytes, size * count);
@@ -63,7 +57,7 @@ static struct response *send_by_curl(struct client *client, const struct request
         curl_easy_setopt(curl, CURLOPT_CAINFO, trusted);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)ANSWER_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, transfer_collect);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response->headers);

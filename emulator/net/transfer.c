@@ -1,5 +1,6 @@
 #include "net/transfer.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 static struct curl_slist *header_lines(const struct request *request)
@@ -34,4 +35,10 @@ struct curl_slist *transfer_describe(CURL *curl, const char *url, const struct r
     curl_easy_setopt(curl, CURLOPT_NOBODY, (long)text_equal(request->method, "HEAD"));
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     return headers;
+}
+
+size_t transfer_collect(char *bytes, size_t size, size_t count, void *buffer)
+{
+    buffer_add_bytes(buffer, bytes, size * count);
+    return size * count;
 }

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "kube/members.h"
 #include "wire/fixture.h"
 
 #define COPY_OF "drypool/copy-of"
@@ -35,13 +36,7 @@ static const char *collection_of(const struct pass *pass, const cJSON *object)
 
 static const char *path_of(const struct pass *pass, const cJSON *object)
 {
-    return text_printf("%s/%s", collection_of(pass, object),
-                       percent_encode(text_or(json_string(object, "metadata.name"), "")));
-}
-
-static const char *mark_of(const cJSON *object)
-{
-    return cJSON_GetStringValue(json_member(json_get(object, "metadata.annotations"), COPY_OF));
+    return text_printf("%s/%s", collection_of(pass, object), percent_encode(object_name(object)));
 }
 
 /* What the other side refuses for good is reported. A race or an outage is tried again. */
@@ -75,7 +70,9 @@ static void deliver(struct pass *pass, const cJSON *embedded_items)
     struct copies *copies = pass->copies;
 
     JSON_EACH (item, embedded_items) {
-        const cJSON *object = text_starts(mark_of(item), copies->identity) ? NULL : fetch(pass, copies->embedded, item);
+        const cJSON *object = text_starts(object_annotation(item, COPY_OF), copies->identity)
+                                  ? NULL
+                                  : fetch(pass, copies->embedded, item);
 
         if (object == NULL)
             continue;
@@ -91,7 +88,7 @@ static void copy_one(struct pass *pass, struct remote *from, struct remote *to, 
                      bool reports)
 {
     const char *mark = text_printf("%s/%s", pass->copies->identity, json_string(item, "metadata.resourceVersion"));
-    cJSON *object = text_equal(mark_of(copy), mark) ? NULL : fetch(pass, from, item);
+    cJSON *object = text_equal(object_annotation(copy, COPY_OF), mark) ? NULL : fetch(pass, from, item);
 
     if (object == NULL)
         return;
@@ -115,7 +112,8 @@ static void follow(struct pass *pass, struct remote *from, const cJSON *items, s
         map_add(&originals, path_of(pass, item));
     JSON_EACH (copy, copies) {
         map_put(&by_path, path_of(pass, copy), copy);
-        if (text_starts(mark_of(copy), pass->copies->identity) && map_get(&originals, path_of(pass, copy)) == NULL)
+        if (text_starts(object_annotation(copy, COPY_OF), pass->copies->identity) &&
+            map_get(&originals, path_of(pass, copy)) == NULL)
             submit(pass, to, "DELETE", path_of(pass, copy), NULL);
     }
     JSON_EACH (item, items)

@@ -4,33 +4,23 @@
 #include "base/map.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "kube/members.h"
 #include "sync/writes.h"
 
 #define API "/apis/resource.k8s.io/v1/"
 #define SPEC_HASH "drypool/spec-hash"
-
-static const char *name_of(const cJSON *object)
-{
-    return text_or(json_string(object, "metadata.name"), "");
-}
 
 /* Without its owner, whose uid is another in the real server. */
 static cJSON *to_write(const struct mirror *mirror, const cJSON *wanted, const cJSON *real)
 {
     const cJSON *spec = json_get(wanted, "spec");
     cJSON *object = json_build(
-        "{metadata: {name: %s, resourceVersion: %s, labels: %p, annotations: {%s: %s}}, spec: %p}", name_of(wanted),
+        "{metadata: {name: %s, resourceVersion: %s, labels: %p, annotations: {%s: %s}}, spec: %p}", object_name(wanted),
         json_string(real, "metadata.resourceVersion"), json_get(wanted, "metadata.labels"), SPEC_HASH,
         text_printf("%llx", (unsigned long long)random_hash(json_print(spec))), (const void *)spec);
 
     writes_mark(object, mirror->source);
     return object;
-}
-
-static bool has_same_spec(const cJSON *a, const cJSON *b)
-{
-    return json_equal(json_member(json_get(a, "metadata.annotations"), SPEC_HASH),
-                      json_member(json_get(b, "metadata.annotations"), SPEC_HASH));
 }
 
 /* What is there already and is not the mirror's is left alone. */
@@ -53,21 +43,23 @@ static void keep_collection(struct mirror *mirror, const char *collection, const
         return;
     }
     JSON_EACH (object, wanted)
-        map_put(&wanted_by_name, name_of(object), object);
+        map_put(&wanted_by_name, object_name(object), object);
     JSON_EACH (real, reals) {
-        const cJSON *object = map_get(&wanted_by_name, name_of(real));
-        const char *path = text_printf("%s/%s", collection, percent_encode(name_of(real)));
+        const cJSON *object = map_get(&wanted_by_name, object_name(real));
+        const char *path = text_printf("%s/%s", collection, percent_encode(object_name(real)));
 
-        map_add(&real_names, name_of(real));
+        map_add(&real_names, object_name(real));
         if (!text_equal(writes_source_of(real), mirror->source))
             continue;
-        if (object == NULL)
+
+        const cJSON *update = object != NULL ? to_write(mirror, object, real) : NULL;
+        if (update == NULL)
             mirror_submit(mirror, "DELETE", path, NULL, NULL);
-        else if (!has_same_spec(real, to_write(mirror, object, real)))
-            mirror_submit(mirror, "PUT", path, NULL, to_write(mirror, object, real));
+        else if (!text_equal(object_annotation(real, SPEC_HASH), object_annotation(update, SPEC_HASH)))
+            mirror_submit(mirror, "PUT", path, NULL, update);
     }
     JSON_EACH (object, wanted) {
-        if (map_get(&real_names, name_of(object)) == NULL)
+        if (map_get(&real_names, object_name(object)) == NULL)
             mirror_submit(mirror, "POST", collection, NULL, to_write(mirror, object, NULL));
     }
 }
@@ -78,7 +70,7 @@ enum result devices_mirror(struct mirror *mirror, const cJSON *wanted, const cJS
     struct map node_names = {0};
 
     JSON_EACH (node, nodes)
-        map_add(&node_names, name_of(node));
+        map_add(&node_names, object_name(node));
     JSON_EACH (slice, slices) {
         if (map_get(&node_names, text_or(json_string(slice, "spec.nodeName"), "")) == NULL)
             json_detach(slices, slice);

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/moment.h"
 #include "base/text.h"
+#include "kube/members.h"
 #include "sync/writes.h"
 
 #define NODES "/api/v1/nodes"
@@ -12,14 +13,9 @@
 /* A controller manager takes a node for lost after 40 s or more. */
 #define LEASE_INTERVAL (10 * SECOND)
 
-static const char *name_of(const cJSON *object)
-{
-    return text_or(json_string(object, "metadata.name"), "");
-}
-
 static const char *path_of(const char *collection, const cJSON *object)
 {
-    return text_printf("%s/%s", collection, percent_encode(name_of(object)));
+    return text_printf("%s/%s", collection, percent_encode(object_name(object)));
 }
 
 static bool is_own(const struct mirror *mirror, const cJSON *node)
@@ -85,7 +81,7 @@ static void tend_pods(struct mirror *mirror, const struct map *own, const struct
             continue;
         if (json_has(pod, "metadata.deletionTimestamp") || map_get(leaving, node_name) != NULL)
             discard(mirror, path, pod);
-        else if (json_is(pod, "status.phase", "Pending") && writes_is_ready(node))
+        else if (json_is(pod, "status.phase", "Pending") && node_is_ready(node))
             mirror_submit(mirror, "PATCH", text_printf("%s/status", path), STRATEGIC_PATCH,
                           writes_running_pod(pod, moment_now()));
     }
@@ -124,7 +120,7 @@ static bool keep_node(struct mirror *mirror, const cJSON *real, const cJSON *wan
     if (real != NULL && !is_own(mirror, real)) {
         mirror->fault =
             text_or(mirror->fault,
-                    text_printf("the node %s exists and is not this sync's, so it is left alone", name_of(real)));
+                    text_printf("the node %s exists and is not this sync's, so it is left alone", object_name(real)));
         return false;
     }
     if (mirror->origin != NULL && (wanted = tell_origin(mirror, real, wanted)) == NULL)
@@ -156,17 +152,17 @@ enum result mirror_round(struct mirror *mirror, const cJSON *wanted)
     if (reals == NULL)
         return FAILED;
     JSON_EACH (node, wanted)
-        map_put(&wanted_by_name, name_of(node), node);
+        map_put(&wanted_by_name, object_name(node), node);
     JSON_EACH (real, reals) {
-        map_put(&real_by_name, name_of(real), real);
+        map_put(&real_by_name, object_name(real), real);
         if (is_own(mirror, real))
-            map_put(&own, name_of(real), real);
-        if (is_own(mirror, real) && !writes_mirrors(real, map_get(&wanted_by_name, name_of(real))))
-            map_put(&leaving, name_of(real), real);
+            map_put(&own, object_name(real), real);
+        if (is_own(mirror, real) && !writes_mirrors(real, map_get(&wanted_by_name, object_name(real))))
+            map_put(&leaving, object_name(real), real);
     }
     mirror->leases_renewed = renews ? moment_monotonic() : mirror->leases_renewed;
     JSON_EACH (real, reals) {
-        if (map_get(&leaving, name_of(real)) != NULL) {
+        if (map_get(&leaving, object_name(real)) != NULL) {
             discard(mirror, path_of(NODES, real), real);
             mirror_submit(mirror, "DELETE", path_of(LEASES, real), NULL, NULL);
         }
@@ -175,8 +171,8 @@ enum result mirror_round(struct mirror *mirror, const cJSON *wanted)
     /* After the nodes have gone, so that nothing new is bound to them. */
     tend_pods(mirror, &own, &leaving);
     JSON_EACH (node, wanted) {
-        if (map_get(&leaving, name_of(node)) == NULL && mirror->remote->status != 0 &&
-            keep_node(mirror, map_get(&real_by_name, name_of(node)), node, renews))
+        if (map_get(&leaving, object_name(node)) == NULL && mirror->remote->status != 0 &&
+            keep_node(mirror, map_get(&real_by_name, object_name(node)), node, renews))
             strings_add(&kept, json_string(node, "metadata.uid"));
     }
     mirror->nodes = (int)kept.count;
@@ -191,7 +187,7 @@ enum result mirror_find_strangers(struct mirror *mirror, struct strings *names)
 
     JSON_EACH (real, reals) {
         if (!is_own(mirror, real))
-            strings_add(names, name_of(real));
+            strings_add(names, object_name(real));
     }
     return reals != NULL ? OK : FAILED;
 }

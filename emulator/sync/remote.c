@@ -10,6 +10,7 @@
 #include "base/codec.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "net/transfer.h"
 
 enum {
     ANSWER_SECONDS = 15,
@@ -27,12 +28,6 @@ static int offer_pem(CURL *curl, CURLoption option, const char *pem)
         log_fatal("cannot keep a certificate in memory: %s", strerror(errno));
     curl_easy_setopt(curl, option, text_printf("/proc/self/fd/%d", file));
     return file;
-}
-
-static size_t collect(char *bytes, size_t size, size_t count, void *answer)
-{
-    buffer_add_bytes(answer, bytes, size * count);
-    return size * count;
 }
 
 void remote_open(struct remote *remote, struct kubeconfig config)
@@ -54,7 +49,7 @@ void remote_open(struct remote *remote, struct kubeconfig config)
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)ANSWER_SECONDS);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "drypool/" DRYPOOL_VERSION);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, transfer_collect);
 }
 
 void remote_close(struct remote *remote)

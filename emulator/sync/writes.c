@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/moment.h"
 #include "base/text.h"
+#include "kube/members.h"
 #include "kube/patch.h"
 #include "kube/pods.h"
 
@@ -11,11 +12,6 @@
 
 /* The API server puts it on every new node, and without a controller manager nothing takes it off. */
 #define NOT_READY "node.kubernetes.io/not-ready:NoSchedule"
-
-static const char *annotation(const cJSON *node, const char *key)
-{
-    return cJSON_GetStringValue(json_member(json_get(node, "metadata.annotations"), key));
-}
 
 static cJSON *essence(const cJSON *wanted)
 {
@@ -28,7 +24,7 @@ static cJSON *essence(const cJSON *wanted)
 
 static cJSON *last_written(const cJSON *real)
 {
-    const char *text = text_or(annotation(real, WRITTEN), "");
+    const char *text = text_or(object_annotation(real, WRITTEN), "");
     const char *fault;
 
     return json_parse(text, text_length(text), &fault);
@@ -46,17 +42,12 @@ void writes_mark(cJSON *object, const char *source)
 
 const char *writes_source_of(const cJSON *real)
 {
-    return annotation(real, SOURCE);
+    return object_annotation(real, SOURCE);
 }
 
 bool writes_mirrors(const cJSON *real, const cJSON *wanted)
 {
     return json_is(last_written(real), "uid", json_string(wanted, "metadata.uid"));
-}
-
-bool writes_is_ready(const cJSON *node)
-{
-    return json_is(json_find(json_get(node, "status.conditions"), "type", "Ready"), "status", "True");
 }
 
 cJSON *writes_labels_of_others(const cJSON *real)
@@ -82,7 +73,7 @@ cJSON *writes_status_patch(const cJSON *real, const cJSON *wanted)
     cJSON *changes = patch_between(json_get(last_written(real), "status"), status);
 
     /* A controller manager may have taken the node for lost. */
-    if (writes_is_ready(real) != writes_is_ready(wanted))
+    if (node_is_ready(real) != node_is_ready(wanted))
         json_set(changes, "conditions", json_get(status, "conditions"));
     if (json_first(changes) == NULL)
         return NULL;
@@ -90,17 +81,12 @@ cJSON *writes_status_patch(const cJSON *real, const cJSON *wanted)
                       changes);
 }
 
-static const char *key_of(const cJSON *taint)
-{
-    return json_expand_text("{key}:{effect}", taint);
-}
-
 static struct map index_taints(const cJSON *taints)
 {
     struct map index = {0};
 
     JSON_EACH (taint, taints)
-        map_put(&index, key_of(taint), taint);
+        map_put(&index, taint_identity(taint), taint);
     return index;
 }
 
@@ -112,13 +98,14 @@ static cJSON *merge_taints(const cJSON *real, const cJSON *written, const cJSON 
     cJSON *taints = json_new_array();
 
     JSON_EACH (taint, real) {
-        const cJSON *now = map_get(&after, key_of(taint));
+        const cJSON *now = map_get(&after, taint_identity(taint));
 
-        if (json_equal(map_get(&before, key_of(taint)), now) && (now != NULL || !text_equal(key_of(taint), NOT_READY)))
+        if (json_equal(map_get(&before, taint_identity(taint)), now) &&
+            (now != NULL || !text_equal(taint_identity(taint), NOT_READY)))
             json_append(taints, taint);
     }
     JSON_EACH (taint, wanted) {
-        if (!json_equal(map_get(&before, key_of(taint)), taint))
+        if (!json_equal(map_get(&before, taint_identity(taint)), taint))
             json_append(taints, taint);
     }
     return taints;

@@ -9,7 +9,6 @@ const char *writes_source_of(const cJSON *real);
 
 /* Whether `real` was made from `wanted`, which may be NULL, and not from an earlier node of that name. */
 bool writes_mirrors(const cJSON *real, const cJSON *wanted);
-bool writes_is_ready(const cJSON *node);
 
 /* A merge patch of what others have done to the labels since they were last written. */
 NEVER_NULL cJSON *writes_labels_of_others(const cJSON *real);

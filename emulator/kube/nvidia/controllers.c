@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/regex.h"
 #include "kube/devices.h"
+#include "kube/members.h"
 #include "kube/nodes.h"
 #include "kube/nvidia/install.h"
 #include "kube/nvidia/slices.h"
@@ -14,12 +15,8 @@
 #define COMPUTE_DOMAINS "computedomains.resource.nvidia.com"
 #define CLAIM_TEMPLATES "resourceclaimtemplates.resource.k8s.io"
 #define DOMAIN_LABEL "resource.nvidia.com/computeDomain"
+#define SLICES_KEPT "_slices"
 #define TEMPLATE_NAME "spec.channel.resourceClaimTemplate.name"
-
-static cJSON *stored(const struct site *site, const char *resource, const char *key_prefix)
-{
-    return document_list(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, resource, key_prefix));
-}
 
 /* All slices of a node's pool have the same generation, which grows whenever they change. */
 static void keep_slices(struct site *site, const struct kind *kind)
@@ -53,22 +50,13 @@ void nvidia_prepare(struct site *site, const struct kind *kind)
         return;
 
     /* Whatever changes a node takes a new resource version, once it has been looked at. */
-    const char *id = site_document_id(site, "_slices", "");
     roster_cohorts(site);
     if (nodes_any_edited(site))
         nodes_entries(site);
-    if (json_long(document_get(site->call, CLUSTER_OBJECT_KIND, id), "version", -1) == site_version(site))
+    if (json_long(site_get(site, SLICES_KEPT, ""), "version", -1) == site_version(site))
         return;
     keep_slices(site, kind);
-    document_put(site->call, CLUSTER_OBJECT_KIND, id, json_build("{version: %lld}", site_version(site)));
-}
-
-static void make_unless_there(struct site *site, const char *resource, const cJSON *object)
-{
-    const char *id = site_document_id(site, resource, json_string(object, "metadata.name"));
-
-    if (document_text(site->call, CLUSTER_OBJECT_KIND, id) == NULL)
-        objects_write(site, kind_built_in(resource), NULL, json_copy(object), NULL);
+    site_put(site, SLICES_KEPT, "", json_build("{version: %lld}", site_version(site)));
 }
 
 static cJSON *device_class(const cJSON *row)
@@ -92,9 +80,9 @@ void nvidia_furnish(struct site *site)
     }
     if (!is_wanted)
         return;
-    make_unless_there(site, DEFINITIONS, fixture("kubernetes/nvidia/compute_domain_definition"));
+    objects_ensure(site, DEFINITIONS, fixture("kubernetes/nvidia/compute_domain_definition"));
     JSON_EACH (row, fixture("kubernetes/nvidia/device_classes"))
-        make_unless_there(site, DEVICE_CLASSES, device_class(row));
+        objects_ensure(site, DEVICE_CLASSES, device_class(row));
 }
 
 static void refresh_policy(struct site *site, cJSON *policy)
@@ -118,7 +106,7 @@ static struct strings members_of(const struct site *site, const cJSON *domain)
     struct strings names = {0};
     struct map seen = {0};
 
-    JSON_EACH (record, json_has(domain, TEMPLATE_NAME) ? stored(site, "pods", namespace) : NULL) {
+    JSON_EACH (record, json_has(domain, TEMPLATE_NAME) ? site_list(site, "pods", namespace) : NULL) {
         const cJSON *pod = json_get(record, "object.spec");
         const char *node = text_or(json_string(pod, "nodeName"), NULL);
 
@@ -150,15 +138,13 @@ static void refresh_domain(struct site *site, cJSON *domain)
         const struct equipment *equipment = nodes_equipment(site, entry);
         const char *clique = text_or(equipment->clique, "");
         int index = json_int(json_member(in_clique, clique), "", 0);
-        bool is_ready = equipment->publishes_domains &&
-                        json_is(json_find(json_get(node, "status.conditions"), "type", "Ready"), "status", "True");
+        bool is_ready = equipment->publishes_domains && node_is_ready(node);
 
         all_ready &= is_ready;
         json_put(in_clique, clique, cJSON_CreateNumber(index + 1));
-        json_append(nodes, json_build("{name: %s, ipAddress: %s, cliqueID: %s, index: %d, status: %s}", name,
-                                      json_string(json_find(json_get(node, "status.addresses"), "type", "InternalIP"),
-                                                  "address"),
-                                      clique, index, is_ready ? "Ready" : "NotReady"));
+        json_append(nodes,
+                    json_build("{name: %s, ipAddress: %s, cliqueID: %s, index: %d, status: %s}", name,
+                               node_address(node, "InternalIP"), clique, index, is_ready ? "Ready" : "NotReady"));
     }
     all_ready &= json_count(nodes) >= json_int(domain, "spec.numNodes", 0);
     json_set(domain, "status",
@@ -187,13 +173,6 @@ static cJSON *claim_template(const cJSON *domain)
         DOMAIN_DRA_DRIVER, uid, text_or(json_string(domain, "spec.channel.allocationMode"), "Single"));
 }
 
-/* The template that a domain names; or NULL. */
-static struct entry *find_template(struct site *site, const cJSON *domain)
-{
-    return objects_find(site, kind_built_in(CLAIM_TEMPLATES), json_string(domain, "metadata.namespace"),
-                        json_string(domain, TEMPLATE_NAME));
-}
-
 static bool names_template(const struct kind *kind, const cJSON *object)
 {
     return kind_is(kind, COMPUTE_DOMAINS) &&
@@ -203,17 +182,19 @@ static bool names_template(const struct kind *kind, const cJSON *object)
 void nvidia_follow(struct site *site, const struct kind *kind, const cJSON *object)
 {
     if (kind_is(kind, CLUSTER_POLICIES))
-        document_put(site->call, CLUSTER_OBJECT_KIND, site_document_id(site, POLICY_WRITTEN, ""),
-                     json_build("{at: %lld}", clock_now(site->call)));
-    if (names_template(kind, object) && find_template(site, object) == NULL)
-        objects_write(site, kind_built_in(CLAIM_TEMPLATES), NULL, claim_template(object), NULL);
+        site_put(site, POLICY_WRITTEN, "", json_build("{at: %lld}", clock_now(site->call)));
+    if (names_template(kind, object))
+        objects_ensure(site, CLAIM_TEMPLATES, claim_template(object));
 }
 
 void nvidia_release(struct site *site, const struct kind *kind, const cJSON *object)
 {
-    const struct entry *entry = names_template(kind, object) ? find_template(site, object) : NULL;
+    if (!names_template(kind, object))
+        return;
 
-    if (entry != NULL && json_is(json_member(json_get(entry->record, "object.metadata.labels"), DOMAIN_LABEL), "",
-                                 json_string(object, "metadata.uid")))
+    const struct entry *entry =
+        objects_find(site, kind_built_in(CLAIM_TEMPLATES), json_string(object, "metadata.namespace"),
+                     json_string(object, TEMPLATE_NAME));
+    if (entry != NULL && json_is(object, "metadata.uid", object_label(json_get(entry->record, "object"), DOMAIN_LABEL)))
         objects_remove(site, kind_built_in(CLAIM_TEMPLATES), entry);
 }

@@ -1,6 +1,7 @@
 #include "kube/nvidia/install.h"
 
 #include "base/regex.h"
+#include "kube/kinds.h"
 #include "kube/nvidia/config_file.h"
 #include "kube/nvidia/mig_config.h"
 #include "kube/nvidia/plugin_config.h"
@@ -177,8 +178,7 @@ static void install_operator(struct software *software, struct workload operator
     const char *prefix = text_printf("%s/" CLUSTER_POLICIES "/", origin.cluster_id);
     const cJSON *policy = json_get(document_list(origin.call, CLUSTER_OBJECT_KIND, prefix), "0.object");
     const char *plugin_map = text_or(json_string(policy, "spec.devicePlugin.config.name"), NULL);
-    const char *definition =
-        text_printf("%s/customresourcedefinitions.apiextensions.k8s.io/" CLUSTER_POLICIES, origin.cluster_id);
+    const char *definition = text_printf("%s/" DEFINITIONS "/" CLUSTER_POLICIES, origin.cluster_id);
     const char *written = text_printf("%s/" POLICY_WRITTEN "/", origin.cluster_id);
 
     if (policy == NULL && document_text(origin.call, CLUSTER_OBJECT_KIND, definition) != NULL)

@@ -49,9 +49,9 @@ static bool differ(struct gpu_devices a, struct gpu_devices b, bool only_mode)
 
 static bool reboots(const struct workload *manager, struct gpu_devices before, struct gpu_devices after)
 {
-    const cJSON *flag = json_find(json_get(manager->policy, "migManager.env"), "name", "WITH_REBOOT");
+    const char *flag = software_variable(json_get(manager->policy, "migManager"), "WITH_REBOOT");
 
-    return json_is(flag, "value", "true") && gpu_first(before)->device->compute_major == AMPERE &&
+    return text_equal(flag, "true") && gpu_first(before)->device->compute_major == AMPERE &&
            differ(before, after, true);
 }
 

@@ -2,6 +2,7 @@
 #include "kube/nvidia/slices.h"
 
 #include "gpu/devices_json.h"
+#include "kube/members.h"
 #include "kube/nodes.h"
 #include "kube/nvidia/labels.h"
 #include "kube/nvidia/mig_config.h"
@@ -52,7 +53,7 @@ static void add_stubs(cJSON *stubs, const cJSON *node, const char *driver, const
     struct random *random = random_from(text_printf("%s%s", uid, driver));
 
     for (int i = 0; i < count; i++) {
-        const char *own_name = text_printf("%s%s", prefix, random_text(random, "bcdfghjklmnpqrstvwxz2456789", 5));
+        const char *own_name = text_printf("%s%s", prefix, random_text(random, NAME_SUFFIX_ALPHABET, 5));
         cJSON *stub = json_add(
             stubs, own_name,
             json_build(
