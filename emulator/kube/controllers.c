@@ -103,6 +103,11 @@ static void complete_job(struct site *site, cJSON *object, const cJSON *old)
                              "'controller-uid': %s, 'job-name': %s}",
                              uid, name, uid, name));
     }
+    if (json_bool(object, "spec.suspend") && !json_has(old, "status.completionTime")) {
+        json_set(object, "status", json_new_object());
+        add_condition(site, object, old, "Suspended", "JobSuspended");
+        return;
+    }
     json_set(object, "status",
              json_build("{succeeded: %d, startTime: %s, completionTime: %s}", json_int(object, "spec.completions", 1),
                         made, made));
@@ -268,16 +273,21 @@ void controllers_follow(struct site *site, const struct kind *kind, const cJSON 
     }
 }
 
+void controllers_give_back(struct site *site, const char *resource, const cJSON *object)
+{
+    if (text_equal(resource, "pods"))
+        pods_release(site, object);
+    else if (text_equal(resource, PROVISIONING_REQUESTS))
+        provisioning_release(site, object);
+}
+
 void controllers_release(struct site *site, const struct kind *kind, const cJSON *object)
 {
     const struct entry *set = kind_is(kind, "deployments.apps") ? find_replica_set(site, replica_set_of(object)) : NULL;
 
     outlook_report_uninstall(site, kind, object);
     nvidia_release(site, kind, object);
-    if (kind_is(kind, "pods"))
-        pods_release(site, object);
-    if (kind_is(kind, PROVISIONING_REQUESTS))
-        provisioning_release(site, object);
+    controllers_give_back(site, kind->resource, object);
     if (set != NULL)
         objects_remove(site, kind_built_in(REPLICA_SETS), set);
 }

@@ -15,3 +15,6 @@ void controllers_refresh(struct site *site, const struct kind *kind, cJSON *obje
 /* After it is stored, and before it is removed: the objects that come and go with it. */
 void controllers_follow(struct site *site, const struct kind *kind, const cJSON *object);
 void controllers_release(struct site *site, const struct kind *kind, const cJSON *object);
+
+/* The part of that which an object needs even if it goes with its namespace: its room on a node, or in a queue. */
+void controllers_give_back(struct site *site, const char *resource, const cJSON *object);

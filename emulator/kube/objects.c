@@ -157,8 +157,7 @@ static void remove_all(struct site *site, const char *resource, const char *key_
     const char *prefix = site_document_id(site, resource, key_prefix);
 
     JSON_EACH (record, document_list(site->call, CLUSTER_OBJECT_KIND, prefix)) {
-        if (text_equal(resource, "pods"))
-            pods_release(site, json_get(record, "object"));
+        controllers_give_back(site, resource, json_get(record, "object"));
         site_note_removal(site, resource, json_long(record, "born", 0), 1);
     }
     document_delete_prefix(site->call, CLUSTER_OBJECT_KIND, prefix);

@@ -5,6 +5,10 @@
 #include "kube/selector.h"
 #include "wire/fixture.h"
 
+/* Their controller adds these. Other pods do not meet them, as they go only to nodes that are ready and schedulable. */
+#define TOLERATED_BY_DAEMON_SETS \
+    "not-ready|unreachable|disk-pressure|memory-pressure|pid-pressure|unschedulable|network-unavailable"
+
 struct placement placement_of(const cJSON *node)
 {
     return (struct placement){object_name(node), json_get(node, "metadata.labels"), json_get(node, "spec.taints")};
@@ -27,6 +31,7 @@ static bool label_holds(const cJSON *labels, const struct requirement *requireme
     return (value == NULL && is_discovered(requirement->key)) || requirement_holds(requirement, value);
 }
 
+/* An empty term matches no node. */
 static bool term_holds(struct placement node, const cJSON *term)
 {
     JSON_EACH (expression, json_get(term, "matchExpressions")) {
@@ -37,7 +42,7 @@ static bool term_holds(struct placement node, const cJSON *term)
         if (!requirement_holds(requirement_from_json(expression), node.name))
             return false;
     }
-    return true;
+    return json_has(term, "matchExpressions.0") || json_has(term, "matchFields.0");
 }
 
 static bool affinity_holds(struct placement node, const cJSON *pod_spec)
@@ -61,7 +66,8 @@ static bool blank_or_same(const cJSON *toleration, const cJSON *taint, const cha
 
 static bool is_tolerated(const cJSON *taint, const cJSON *tolerations)
 {
-    if (json_is(taint, "effect", "PreferNoSchedule") || text_starts(json_string(taint, "key"), "node.kubernetes.io/"))
+    if (json_is(taint, "effect", "PreferNoSchedule") ||
+        text_among(text_after(json_string(taint, "key"), "node.kubernetes.io/"), TOLERATED_BY_DAEMON_SETS))
         return true;
     JSON_EACH (toleration, tolerations) {
         if (blank_or_same(toleration, taint, "key") && blank_or_same(toleration, taint, "effect") &&

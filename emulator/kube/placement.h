@@ -1,4 +1,4 @@
-/* Whether a DaemonSet's pod belongs on a node. Nothing is scheduled: this only tells where plugins run. */
+/* Whether a pod belongs on a node, whatever room there is. */
 #pragma once
 
 #include "wire/json.h"

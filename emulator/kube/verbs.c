@@ -204,8 +204,9 @@ static enum result apply(struct act *act)
 
     json_put(applied, manager, json_copy(act->call->body));
     act->applied = applied;
-    if (act->entry == NULL)
+    if (act->entry == NULL && act->query.subresource == NULL)
         return create(act, act->call->body);
+    TRY(demand_entry(act));
 
     cJSON *object = current(act);
     cJSON *wanted = json_new_object();

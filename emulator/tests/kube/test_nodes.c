@@ -7,6 +7,7 @@
 #include "kube/table.h"
 #include "pools/cluster.h"
 #include "serve/dispatch.h"
+#include "serve/journal.h"
 #include "tests/harness.h"
 
 #define NODES "https://cluster/api/v1/nodes"
@@ -326,6 +327,42 @@ START_TEST(edits_do_not_pass_to_a_later_node_of_the_same_name)
 }
 END_TEST
 
+static const struct {
+    const char *taint;
+    const char *term;
+    bool admitted;
+} placements[] = {
+    {"node.kubernetes.io/unreachable", NULL, true},
+    {"node.kubernetes.io/lifecycle", NULL, false},
+    {NULL, "{\"matchFields\": [{\"key\": \"metadata.name\", \"operator\": \"In\", \"values\": [\"n\"]}]}", true},
+    {NULL, "{}", false},
+};
+
+START_TEST(a_daemon_set_goes_where_its_controller_would_put_it)
+{
+    struct placement node = {"n"};
+    const cJSON *pod = json_build(
+        "{affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [%p]}}}}",
+        json_parse_own(placements[_i].term));
+
+    if (placements[_i].taint != NULL)
+        node.taints = json_build("[{key: %s, effect: 'NoSchedule'}]", placements[_i].taint);
+    ck_assert(placement_admits(node, pod) == placements[_i].admitted);
+}
+END_TEST
+
+START_TEST(the_journal_redacts_what_the_delete_of_a_collection_answers)
+{
+    const char *maps = "https://cluster/api/v1/namespaces/default/configmaps";
+
+    add_pool(1);
+    test_ok("POST", maps, "{\"metadata\": {\"name\": \"m\"}, \"data\": {\"password\": \"hunter22\", \"user\": \"u\"}}");
+    assert_json(test_ok("DELETE", maps, NULL), "{\"items\": [{\"data\": {\"password\": \"hunter22\"}}]}");
+    assert_json(json_parse_own(journal_entry(test_emulator->journal, journal_last_seq(test_emulator->journal))),
+                "{\"reply\": {\"items\": [{\"data\": {\"password\": \"<redacted>\", \"user\": \"u\"}}]}}");
+}
+END_TEST
+
 START_TEST(ages_read_as_in_kubectl)
 {
     ck_assert_str_eq(table_age(119 * SECOND), "119s");
@@ -350,5 +387,7 @@ TEST_SUITE(nodes)
     tcase_add_test(tcase, a_large_watch_comes_in_bounded_batches);
     tcase_add_test(tcase, a_watch_ends_with_its_cluster);
     tcase_add_test(tcase, edits_do_not_pass_to_a_later_node_of_the_same_name);
+    tcase_add_loop_test(tcase, a_daemon_set_goes_where_its_controller_would_put_it, 0, COUNT(placements));
+    tcase_add_test(tcase, the_journal_redacts_what_the_delete_of_a_collection_answers);
     tcase_add_test(tcase, ages_read_as_in_kubectl);
 }
