@@ -1,4 +1,4 @@
-"""`drypool journal`, `cost` and `snapshot` against a running server."""
+"""`drypool journal`, `cost`, `clock` and `snapshot` against a running server."""
 
 import base64
 import json
@@ -139,3 +139,17 @@ def test_what_terraform_sent_replays_as_a_case(tmp_path, example):
     script = "terraform init && terraform apply -auto-approve && drypool journal --format case > case.json"
     run_exec("sh", "-c", script, cwd=tmp_path)
     assert "1 passed" in run_exec(DRYPOOL, "conform", "cases", tmp_path / "case.json").stdout
+
+
+def test_the_clock_is_shown_for_each_tenant_that_has_its_own(serve):
+    server = serve("--seed", "1")
+    assert ask(server, "clock").stdout == "2026-12-01T00:00:00.000Z (instant)\n"
+    server.control("PUT", "clock", {"mode": "manual", "tenant": "demo"})
+    assert (
+        ask(server, "clock", "--tenant", "demo", "--advance", "1h").stdout
+        == "2026-12-01T01:00:00.000Z (manual)\n"
+    )
+    assert ask(server, "clock", "--advance", "1m").stdout.splitlines() == [
+        "2026-12-01T01:01:00.000Z (manual)  demo",
+        "2026-12-01T00:01:00.000Z (instant)  any other tenant",
+    ]

@@ -8,26 +8,33 @@
 
 static const struct option options[] = {
     {"advance", "SPAN", "first move it on by this much: 30s, 10m, 7d"},
-    {"tenant", "ID", "only this subscription's, account's or project's"},
+    {"tenant", "ID", "only this subscription's, account's or project's, not every tenant's"},
     {0},
 };
+
+static void print_clock(const cJSON *clock, const char *whose)
+{
+    printf("%s%s%s\n", json_expand_text("{now} ({mode})", clock), whose != NULL ? "  " : "",
+           text_printable(text_or(whose, "")));
+}
 
 static int run(const struct arguments *arguments)
 {
     struct client client = option_client(arguments);
     const char *span = option_text(arguments, "advance");
-    struct pairs query = {0};
+    const cJSON *clock = span != NULL
+                             ? client_control(&client, "POST", option_route(arguments, "clock/advance", "tenant"),
+                                              json_build("{by: %s}", span))
+                             : client_control(&client, "GET", option_route(arguments, "clock", "tenant"), NULL);
+    bool shows_all = clock != NULL && option_text(arguments, "tenant") == NULL;
+    const cJSON *tenants = shows_all ? json_get(client_control(&client, "GET", "tenants", NULL), "tenants") : NULL;
 
-    pairs_add(&query, "tenant", option_text(arguments, "tenant"));
-
-    const char *path = text_printf("clock%s?%s", span != NULL ? "/advance" : "", pairs_print_form(query));
-    const char *answer = span != NULL
-                             ? client_control_text(&client, "POST", path, json_print(json_build("{by: %s}", span)))
-                             : client_control_text(&client, "GET", path, NULL);
     client_close(&client);
-    if (answer == NULL)
+    if (client.fault != NULL)
         return output_fault(&client);
-    puts(json_expand_text("{now} ({mode})", json_parse_own(answer)));
+    JSON_EACH (own, tenants)
+        print_clock(own, json_string(own, "tenant"));
+    print_clock(clock, json_first(tenants) != NULL ? "any other tenant" : NULL);
     return EXIT_SUCCESS;
 }
 
