@@ -119,6 +119,7 @@ def test_bicep_modules_deploy_into_a_new_group(tmp_path):
         cwd=shutil.copytree(TEMPLATES, tmp_path / "templates"),
     )
     assert json.loads(result.stdout) == {"mig": 1, "infer": 2}
+    assert "not imitated" not in result.stderr
 
 
 @pytest.mark.slow

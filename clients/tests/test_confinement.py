@@ -490,3 +490,21 @@ def test_env_drops_arguments_that_name_a_state(server, tmp_path):
     changes = json.loads(drypool("env", "--json", "--url", server.url, env=env, cwd=tmp_path).stdout)
     assert changes["TF_CLI_ARGS_apply"] is None and "TF_CLI_ARGS" not in changes
     assert changes["TF_WORKSPACE"] == "drypool"
+
+
+def test_git_clones_from_github_but_pushes_there_only_if_it_is_passed(tmp_path):
+    remote = "https://github.com/example/module"
+    own = {
+        "HOME": str(tmp_path),
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "remote.origin.url",
+        "GIT_CONFIG_VALUE_0": remote,
+    }
+    run(need("git"), "init", "--quiet", tmp_path, env=own)
+
+    def urls(*flags):
+        listed = run_exec("git", "remote", "-v", flags=("--ephemeral", *flags), cwd=tmp_path, env=own).stdout
+        return re.findall(r"\t(.*) \((?:fetch|push)\)", listed)
+
+    assert urls() == [remote, "/dev/null/drypool refuses a push without --pass github.com/example/module"]
+    assert urls("--pass", "github.com") == urls("--unconfined") == [remote, remote]

@@ -10,7 +10,7 @@ import ssl
 import subprocess
 
 import pytest
-from support import DRYPOOL, ROOT, clean_environment, drypool, run, run_exec
+from support import DRYPOOL, ROOT, clean_environment, drypool, need, run, run_exec
 
 GROUP = "https://management.azure.com/subscriptions/s/resourceGroups/g"
 CLUSTER = f"{GROUP}/providers/Microsoft.ContainerService/managedClusters/c"
@@ -105,6 +105,12 @@ def test_the_summary_names_pools_refusals_warnings_and_all_that_was_not_imitated
     for text in [*wanted, "graph.microsoft.com/v1.0/me", "app.terraform.io:443\n", "--pass example.test:443"]:
         assert text in result.stderr
     assert "\x1b" not in result.stderr
+
+
+def test_a_host_that_clients_ask_by_themselves_is_named_only_if_the_command_fails():
+    ask = f"{need('curl')} -s https://aka.ms/br-module-index-data"
+    assert run_exec("sh", "-c", f"! {ask}").stderr == ""
+    assert "--pass aka.ms:443" in run_exec("sh", "-c", ask, check=False).stderr
 
 
 def test_with_a_running_server_only_the_childs_doings_count(server):

@@ -59,6 +59,8 @@ enum result plan_environment(const struct arguments *arguments, const struct con
         .aws_profiles = option_list(arguments, "aws-profile"),
         .kept_variables = option_list(arguments, "keep-env"),
         .confined = (confinement != NULL && confinement->confined) || confinement_is_active(),
+        .bars_git_push = confinement != NULL && confinement->confined &&
+                         !passes_cover(&confinement->passes, (struct endpoint){GIT_HOST}),
         .has_gate = confinement != NULL,
     };
     if (tenant != NULL && !regex_matches(tenant, "^\\w[-.\\w]{0,62}$"))

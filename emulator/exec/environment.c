@@ -1,6 +1,7 @@
 #include "exec/environment.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,12 +199,27 @@ static const char *workspace(const struct environment_plan *plan)
     return text_or(plan->tf_workspace, needs_own ? TERRAFORM_WORKSPACE : NULL);
 }
 
+/* The gate cannot tell a push from a clone, so git is told to push elsewhere. The user's own settings stay. */
+static void bar_git_push(cJSON *variables)
+{
+    long long count = 0;
+
+    if (!text_to_int(getenv("GIT_CONFIG_COUNT"), &count) || count < 0 || count > INT_MAX)
+        count = 0;
+    json_set_string(variables, text_printf("GIT_CONFIG_KEY_%lld", count),
+                    "url./dev/null/drypool refuses a push without --pass " GIT_HOST "/.pushInsteadOf");
+    json_set_string(variables, text_printf("GIT_CONFIG_VALUE_%lld", count), "https://" GIT_HOST "/");
+    json_set_string(variables, "GIT_CONFIG_COUNT", text_int(count + 1));
+}
+
 static struct environment changes(const struct environment_plan *plan, cJSON *variables)
 {
     struct environment environment = {0};
 
     json_set_string(variables, "TF_WORKSPACE", workspace(plan));
     json_set_string(variables, "AZURE_EXTENSION_DIR", az_extensions());
+    if (plan->bars_git_push)
+        bar_git_push(variables);
     JSON_EACH (variable, fixture("environment/set_unless_given")) {
         if (getenv(variable->string) == NULL && getenv(text_printf("%s_FILE", variable->string)) == NULL)
             json_add(variables, variable->string, variable);

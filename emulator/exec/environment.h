@@ -5,6 +5,8 @@
 
 #include "net/client.h"
 
+#define GIT_HOST "github.com"
+
 /* As shells have them. */
 enum {
     EXIT_CANNOT_RUN = 126,
@@ -19,7 +21,8 @@ struct environment_plan {
     struct strings aws_profiles;
     struct strings kept_variables;
     bool confined;
-    bool has_gate; /* Its proxy passes downloads on, so they need not go around it. */
+    bool bars_git_push; /* To the download host that would take one. */
+    bool has_gate;      /* Its proxy passes downloads on, so they need not go around it. */
 };
 
 struct environment {

@@ -1,6 +1,6 @@
 /*
  * The command's proxy. It tunnels to the hosts that are passed, through the user's own proxy if there is one, and hands
- * every other connection to drypool unread. So a server never dials out, and each `exec` has its own list.
+ * nearly every other connection to drypool unread. So a server never dials out, and each `exec` has its own list.
  */
 #include <curl/curl.h>
 #include <errno.h>
@@ -14,6 +14,7 @@
 #include "base/regex.h"
 #include "base/text.h"
 #include "exec/warden.h"
+#include "wire/fixture.h"
 
 enum {
     CONNECT_SECONDS = 30,
@@ -220,9 +221,17 @@ void gate_serve(const struct confinement *confinement, int connection)
     const char *head = read_head(tunnel);
     const char *authority = regex_capture(head, "^(?:CONNECT +|[A-Z]+ +http://)([^/?\\s]+)");
     bool named = authority != NULL && endpoint_parse(authority, HTTP_PORT, &target);
-    CURLcode outcome = named && passes_cover(&confinement->passes, target)
-                           ? pass_through(confinement, tunnel, head, target)
-                           : dial(tunnel, confinement->url, NULL, NULL);
+    bool passed = named && passes_cover(&confinement->passes, target);
+
+    /* No setting keeps clients from asking these, and they do without. So drypool need not hear of it. */
+    if (named && !passed && json_member(fixture("hosts/chatter"), target.host) != NULL) {
+        note_refused_host(confinement, NOTE_IF_FAILED, target);
+        say(tunnel, "403 drypool does not imitate this host\r\nContent-Length: 0");
+        return;
+    }
+
+    CURLcode outcome =
+        passed ? pass_through(confinement, tunnel, head, target) : dial(tunnel, confinement->url, NULL, NULL);
     if (outcome == CURLE_OK)
         relay(tunnel);
     else
