@@ -96,15 +96,33 @@ def test_a_failed_handshake_is_in_the_summary(command, cause):
     assert cause in line
 
 
-def test_only_a_handshake_that_went_wrong_is_noted(server):
+def dial(server, host, ciphers="DEFAULT", *, asks=False):
+    """Shakes hands, perhaps asks for something, and leaves without an alert. Gives the hosts that are noted by then."""
     context = ssl.create_default_context()
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    with socket.create_connection(("127.0.0.1", server.port)) as raw:
-        spare = context.wrap_socket(raw, server_hostname="localhost")
-        server.control("GET", "pools")
-        spare.unwrap()
-    assert "handshakes" not in server.control("GET", "summary")
+    context.set_ciphers(ciphers)
+    with (
+        socket.create_connection(("127.0.0.1", server.port), timeout=60) as raw,
+        context.wrap_socket(raw, server_hostname=host) as secure,
+    ):
+        if asks:
+            secure.sendall(b"GET /_drypool/health HTTP/1.0\r\n\r\n")
+            assert secure.recv(1000).startswith(b"HTTP/1.1 200")
+        server.control("GET", "health")
+        secure.shutdown(socket.SHUT_WR)
+        while secure.recv(1000):
+            pass
+    return [entry["host"] for entry in server.control("GET", "journal?type=connect")["entries"]]
 
+
+def test_a_silent_leave_is_noted_unless_that_kind_of_client_has_used_that_host(server):
+    assert dial(server, "localhost", asks=True) == []
+    assert dial(server, "localhost") == []
+    assert dial(server, "management.azure.com") == ["management.azure.com"]
+    assert dial(server, "localhost", "ECDHE+AESGCM") == ["management.azure.com", "localhost"]
+
+
+def test_a_hello_that_offers_nothing_is_noted(server):
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as raw:
         raw.sendall(b"\x16\x03\x01\x00\x04\x01\x00\x00\x00")
         while raw.recv(1000):

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/regex.h"
 #include "base/text.h"
 #include "cli/client_plan.h"

@@ -50,14 +50,13 @@ static bool flush(struct channel *channel)
 }
 
 /* One read a turn, so that a flood on one socket leaves time for the others. */
-static bool take_input(struct server *server, struct channel *channel, long long now)
+static bool take_input(struct channel *channel, long long now)
 {
     char bytes[RECORD_SIZE];
     ssize_t size = outcome(channel, channel->tls != NULL ? gnutls_record_recv(channel->tls, bytes, sizeof(bytes))
                                                          : recv(channel->fd, bytes, sizeof(bytes), 0));
     if (size <= 0)
         return size == BLOCKED;
-    server->peers[channel->fd].handshake = HANDSHAKE_NONE;
     channel->idle_by = now + IDLE_SECONDS * SECOND;
     http2_receive(channel->http2, bytes, (size_t)size, now);
     return true;
@@ -102,8 +101,7 @@ static void carry_on(struct server *server, struct channel *channel, bool alive,
 void channel_on_ready(struct server *server, struct channel *channel)
 {
     long long now = moment_monotonic();
-    bool alive =
-        channel->shaking_hands ? shake_hands(channel) : channel->unsent_size > 0 || take_input(server, channel, now);
+    bool alive = channel->shaking_hands ? shake_hands(channel) : channel->unsent_size > 0 || take_input(channel, now);
 
     carry_on(server, channel, alive, now);
 }

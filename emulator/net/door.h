@@ -25,13 +25,13 @@ struct peer {
     char *tunnel; /* The host of its CONNECT, or else of its handshake. */
     struct channel *channel;
     enum {
-        HANDSHAKE_NONE, /* Or gRPC has shown that it went well. */
+        HANDSHAKE_NONE, /* Or the client has gone on after it. */
         HANDSHAKE_BEGUN,
         HANDSHAKE_OFFERED, /* drypool has sent its certificate. */
         HANDSHAKE_ANSWERED,
         HANDSHAKE_FINISHED,
     } handshake;
-    long long came_at;
+    uint64_t client_kind;
     bool refused_early;
     bool has_certificate;
     gnutls_pcert_st certificate;
@@ -49,7 +49,7 @@ struct server {
     struct peer *peers;
     int peer_limit;
     int highest_peer;
-    long long last_request_at; /* Of HTTP/1. */
+    uint64_t trusting[4096]; /* Each `client_kind` that has gone on after a handshake, until another takes its place. */
     size_t uploads_spent;
     struct waiting waiting;
     bool stirred;         /* The daemons have work that no socket will announce. */

@@ -53,7 +53,6 @@ void *exchange_open(void *server, const char *url, struct MHD_Connection *connec
     struct exchange *exchange = HEAP_NEW(struct exchange);
 
     *exchange = (struct exchange){.server = server, .connection = connection};
-    exchange->server->last_request_at = moment_monotonic();
     exchange->body.spent = &exchange->server->uploads_spent;
     exchange->fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 

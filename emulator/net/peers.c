@@ -61,8 +61,7 @@ void peers_accept(struct server *server)
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
 
         /* Edge-triggered, or half a header that is only peeked at would spin the loop. */
-        watch(server, fd, (struct peer){PEER_UNDECIDED, moment_monotonic() + PATIENCE, .came_at = moment_monotonic()},
-              EPOLLIN | EPOLLRDHUP | EPOLLET);
+        watch(server, fd, (struct peer){PEER_UNDECIDED, moment_monotonic() + PATIENCE}, EPOLLIN | EPOLLRDHUP | EPOLLET);
     }
 }
 

@@ -2,8 +2,10 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "base/codec.h"
 #include "base/heap.h"
 #include "base/log.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "net/door.h"
 #include "serve/journal.h"
@@ -11,8 +13,8 @@
 enum {
     RECORD_HEAD = 5,
     HELLO_HEAD = RECORD_HEAD + 4,
+    SESSION_ID_AT = 2 + 32, /* In a ClientHello, after the version and the random bytes. */
     EXTENSION_ALPN = 16,
-    SPARE_DIAL_MILLISECONDS = 20,
 };
 
 /* GnuTLS gives its callbacks no context. */
@@ -39,24 +41,49 @@ static const char *dialled_host(gnutls_session_t session)
     return local.sin_family == AF_INET ? text_copy(inet_ntoa(local.sin_addr)) : "localhost";
 }
 
+static uint64_t *trusting_slot(struct server *server, const struct peer *peer)
+{
+    return &server->trusting[peer->client_kind % COUNT(server->trusting)];
+}
+
+/* GnuTLS reads no further than the record that it needs, so what comes after the handshake comes in a later call. */
 static ssize_t pull_reply(gnutls_transport_ptr_t transport, void *bytes, size_t room)
 {
     int fd = (int)(intptr_t)transport;
+    struct peer *peer = &running->peers[fd];
     ssize_t size = recv(fd, bytes, room, 0);
 
-    if (size > 0 && running->peers[fd].handshake == HANDSHAKE_OFFERED)
-        running->peers[fd].handshake = HANDSHAKE_ANSWERED;
-    running->handshake_waits |= size < 0 && running->peers[fd].handshake != HANDSHAKE_FINISHED;
+    if (size > 0 && peer->handshake == HANDSHAKE_OFFERED) {
+        peer->handshake = HANDSHAKE_ANSWERED;
+    } else if (size > 0 && peer->handshake == HANDSHAKE_FINISHED) {
+        peer->handshake = HANDSHAKE_NONE;
+        *trusting_slot(running, peer) = peer->client_kind;
+    }
+    running->handshake_waits |= size < 0 && peer->handshake != HANDSHAKE_NONE && peer->handshake != HANDSHAKE_FINISHED;
     return size;
 }
 
-static int note_progress(gnutls_session_t session, unsigned type, UNUSED unsigned when, unsigned incoming,
-                         UNUSED const gnutls_datum_t *message)
+/* The host, and the ciphers on offer, which tell one program's TLS from another's. */
+static uint64_t kind_of_client(const char *host, const gnutls_datum_t *hello)
 {
+    size_t at = hello->size > SESSION_ID_AT ? SESSION_ID_AT + 1 + (size_t)hello->data[SESSION_ID_AT] + 2 : SIZE_MAX;
+    size_t size = at <= hello->size ? (size_t)(hello->data[at - 2] << 8 | hello->data[at - 1]) : 0;
+    bool is_whole = size > 0 && size <= hello->size - at;
+
+    return random_hash(host) ^ (is_whole ? random_hash(base64_encode_bytes((const char *)hello->data + at, size)) : 0);
+}
+
+static int note_progress(gnutls_session_t session, unsigned type, UNUSED unsigned when, unsigned incoming,
+                         const gnutls_datum_t *message)
+{
+    struct peer *peer = peer_of(session);
+
+    if (type == GNUTLS_HANDSHAKE_CLIENT_HELLO)
+        peer->client_kind = kind_of_client(peer->tunnel, message);
     if (type == GNUTLS_HANDSHAKE_SERVER_HELLO)
-        peer_of(session)->handshake = HANDSHAKE_OFFERED;
+        peer->handshake = HANDSHAKE_OFFERED;
     if (type == GNUTLS_HANDSHAKE_FINISHED && incoming)
-        peer_of(session)->handshake = HANDSHAKE_FINISHED;
+        peer->handshake = HANDSHAKE_FINISHED;
     return 0;
 }
 
@@ -82,13 +109,13 @@ int tls_choose_certificate(gnutls_session_t session, UNUSED const gnutls_datum_t
 
 /*
  * Most clients refuse a certificate with an alert. Node and gRPC just leave. So does a client with a connection to
- * spare, but its request is served on another meanwhile, or even before the dial arrives.
+ * spare, but that has used another to the same host.
  */
 void tls_note_end(struct server *server, const struct peer *peer)
 {
     const char *host = text_or(peer->tunnel, "this server");
     bool is_grpc = peer->channel != NULL;
-    bool is_spare = !is_grpc && server->last_request_at > peer->came_at - SPARE_DIAL_MILLISECONDS;
+    bool is_spare = !is_grpc && *trusting_slot(server, peer) == peer->client_kind;
 
     if (peer->handshake == HANDSHAKE_BEGUN)
         journal_add_failed_handshake(server->emulator->journal, host, "offer");
