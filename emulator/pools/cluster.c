@@ -24,7 +24,7 @@ void cluster_save(struct call *call, struct cluster cluster)
     cluster.tenant = call->tenant;
     store_put(call->emulator->store,
               (struct record){call->tenant, CLUSTER_KIND, cluster.id, text_lower(cluster.endpoint),
-                              json_print(fields_write(fields, &cluster))});
+                              fields_print(fields, &cluster, NULL)});
     if (cluster.second_endpoint != NULL) {
         store_put(call->emulator->store, (struct record){call->tenant, SECOND_ENDPOINT_KIND, cluster.id,
                                                          text_lower(cluster.second_endpoint), "{}"});

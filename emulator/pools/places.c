@@ -57,13 +57,14 @@ cJSON *plots_write(const struct plot *plots)
     cJSON *json = json_new_array();
 
     for (const struct plot *plot = plots; plot != NULL; plot = plot->next) {
-        cJSON *lots = json_array_at(json_append(json, fields_write(plot_fields, plot)), "lots");
+        cJSON *lots = json_new_array();
 
         for (size_t i = 0; i < plot->lot_count; i++) {
             struct lot lot = plot->lots[i];
 
             json_append(lots, json_build("[%d, %d, %d]", lot.first, lot.hosts.first, lot.hosts.count));
         }
+        json_append(json, fields_printed(plot_fields, plot, json_build("{lots: %p}", lots)));
     }
     return json;
 }

@@ -119,7 +119,7 @@ static const struct field run_fields[] = {
 
 cJSON *pool_to_json(const struct pool *pool)
 {
-    cJSON *json = fields_write(shown_fields, pool);
+    cJSON *json = json_parse_own(fields_print(shown_fields, pool, NULL));
 
     gpu_devices_show(pool->devices, json);
     json_add(json, "nodes", cJSON_CreateNumber(instances_count(pool, NULL)));
@@ -147,19 +147,19 @@ void *pool_parse(const char *text)
 
 static void store(struct call *call, const struct pool *pool)
 {
-    cJSON *json = fields_write(shown_fields, pool);
+    cJSON *json = json_new_object();
     cJSON *runs = json_add(json, "runs", json_new_array());
     bool lacking = instances_missing(pool) > 0 || pool->queued > 0;
 
     gpu_devices_write(pool->devices, json);
     if (pool->roll.total > 0)
-        json_add(json, "roll", fields_write(roll_fields, &pool->roll));
+        json_add(json, "roll", fields_printed(roll_fields, &pool->roll, NULL));
     json_add(json, "plots", plots_write(pool->plots));
-    json_add(json, "ledger", fields_write(ledger_fields, pool));
+    json_add(json, "ledger", fields_printed(ledger_fields, pool, NULL));
     for (size_t i = 0; i < pool->run_count; i++)
-        json_append(runs, fields_write(run_fields, &pool->runs[i]));
-    store_put(call->emulator->store,
-              (struct record){call->tenant, POOL_KIND, pool->id, lacking ? POOL_LACKING : NULL, json_print(json)});
+        json_append(runs, fields_printed(run_fields, &pool->runs[i], NULL));
+    store_put(call->emulator->store, (struct record){call->tenant, POOL_KIND, pool->id, lacking ? POOL_LACKING : NULL,
+                                                     fields_print(shown_fields, pool, json)});
 }
 
 struct pool *pool_find(struct call *call, const char *id)

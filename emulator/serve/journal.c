@@ -10,6 +10,7 @@
 #include "serve/redact.h"
 #include "serve/rules.h"
 #include "serve/tally.h"
+#include "wire/fields.h"
 #include "wire/fixture.h"
 
 enum {
@@ -24,10 +25,39 @@ struct entry {
     char *text; /* NULL once cleared. */
 };
 
-/* An entry, or with `section` only a line of the tally, that waits for the commit. */
+/* An entry before it is printed. Every request makes one, so its usual members are no tree. */
+struct draft {
+    long long seq;
+    const char *type, *time, *virtual_time, *cloud, *tenant;
+    const char *service, *operation, *intent, *resource, *region, *method, *host, *path, *actor;
+    cJSON *more;
+};
+
+#define TEXT_FIELD(member) STRUCT_FIELD(struct draft, TEXT, #member, member)
+
+static const struct field draft_fields[] = {
+    STRUCT_FIELD(struct draft, LONG, "seq", seq),
+    TEXT_FIELD(type),
+    TEXT_FIELD(time),
+    TEXT_FIELD(virtual_time),
+    TEXT_FIELD(cloud),
+    TEXT_FIELD(tenant),
+    TEXT_FIELD(service),
+    TEXT_FIELD(operation),
+    TEXT_FIELD(intent),
+    TEXT_FIELD(resource),
+    TEXT_FIELD(region),
+    TEXT_FIELD(method),
+    TEXT_FIELD(host),
+    TEXT_FIELD(path),
+    TEXT_FIELD(actor),
+    {0},
+};
+
+/* What waits for the commit: an entry, or with `section` only a line of the tally, in `more`. */
 struct held {
     const char *section;
-    cJSON *json;
+    struct draft *draft;
 };
 
 struct journal {
@@ -89,30 +119,29 @@ void journal_free(struct journal *journal)
     free(journal);
 }
 
-static void tally_entry(struct journal *journal, const cJSON *entry)
+static void tally_entry(struct journal *journal, const struct draft *draft)
 {
-    const char *rule = json_string(entry, "rule");
-    const char *message = json_string(entry, "message");
-    const char *tenant = json_string(entry, "tenant");
+    const cJSON *more = draft->more;
+    const char *rule = json_string(more, "rule");
 
-    JSON_EACH (warning, json_get(entry, "warnings"))
-        tally_add(journal->tally, "warnings", tenant, warning, journal->last_seq);
-    if (json_has(entry, "handshake"))
-        tally_add(journal->tally, "handshakes", tenant, json_get(entry, "handshake"), journal->last_seq);
-    if (json_has(entry, "not_imitated")) {
-        tally_add(journal->tally, "not_imitated", tenant, json_get(entry, "not_imitated"), journal->last_seq);
-    } else if (rule != NULL && !json_bool(entry, "routine")) {
-        tally_add(journal->tally, json_is(entry, "type", "operation") ? "failures" : "refusals", tenant,
-                  json_build("{rule: %s, message: %s}", rule, message), journal->last_seq);
+    JSON_EACH (warning, json_get(more, "warnings"))
+        tally_add(journal->tally, "warnings", draft->tenant, warning, draft->seq);
+    if (json_has(more, "handshake"))
+        tally_add(journal->tally, "handshakes", draft->tenant, json_get(more, "handshake"), draft->seq);
+    if (json_has(more, "not_imitated")) {
+        tally_add(journal->tally, "not_imitated", draft->tenant, json_get(more, "not_imitated"), draft->seq);
+    } else if (rule != NULL && !json_bool(more, "routine")) {
+        tally_add(journal->tally, text_equal(draft->type, "operation") ? "failures" : "refusals", draft->tenant,
+                  json_build("{rule: %s, message: %s}", rule, json_string(more, "message")), draft->seq);
     }
 }
 
-static void append(struct journal *journal, cJSON *entry)
+static void append(struct journal *journal, struct draft *draft)
 {
     size_t budget = (size_t)most((long long)journal->size * BYTES_PER_ENTRY, LEAST_BYTES);
 
-    json_set_int(entry, "seq", ++journal->last_seq);
-    tally_entry(journal, entry);
+    draft->seq = ++journal->last_seq;
+    tally_entry(journal, draft);
     while (journal->count == journal->size || (journal->count > 0 && journal->bytes > budget)) {
         journal->dropped_through = entry_at(journal, 0)->seq;
         release(journal, entry_at(journal, 0));
@@ -120,15 +149,15 @@ static void append(struct journal *journal, cJSON *entry)
         journal->count--;
     }
 
-    char *text = heap_copy(json_print(entry));
+    char *text = heap_copy(fields_print(draft_fields, draft, draft->more));
     *entry_at(journal, journal->count++) = (struct entry){journal->last_seq, text};
     journal->bytes += text_length(text);
 }
 
-static void hold(struct journal *journal, const char *section, cJSON *json)
+static void hold(struct journal *journal, const char *section, struct draft *draft)
 {
     journal->held = arena_grow(journal->held, journal->held_count, sizeof(*journal->held));
-    journal->held[journal->held_count++] = (struct held){section, json};
+    journal->held[journal->held_count++] = (struct held){section, draft};
 }
 
 size_t journal_mark(const struct journal *journal)
@@ -146,53 +175,77 @@ void journal_undo(struct journal *journal, size_t mark)
 void journal_commit(struct journal *journal)
 {
     for (size_t i = 0; i < journal->held_count; i++) {
-        if (journal->held[i].section != NULL)
-            tally_add(journal->tally, journal->held[i].section, json_string(journal->held[i].json, "tenant"),
-                      journal->held[i].json, journal->last_seq + 1);
+        struct held held = journal->held[i];
+
+        if (held.section != NULL)
+            tally_add(journal->tally, held.section, held.draft->tenant, held.draft->more, journal->last_seq + 1);
         else
-            append(journal, journal->held[i].json);
+            append(journal, held.draft);
     }
     journal_undo(journal, 0);
 }
 
-static cJSON *new_entry(struct call *call, const char *type, const struct problem *problem)
+static struct draft *new_draft(const char *type, cJSON *more)
 {
-    cJSON *entry = json_build("{seq: 0, type: %s, time: %s, virtual_time: %s, cloud: %s, tenant: %s}", type,
-                              moment_format(moment_now(), 3), moment_format(clock_now(call), 3),
-                              call->cloud != NULL ? call->cloud->name : NULL, text_cut(call->tenant, LONGEST_FIELD));
+    struct draft *draft = NEW(struct draft);
 
-    if (problem != NULL)
-        json_assign(entry,
-                    json_build("{rule: %s, code: %s, message: %s}", problem->rule, problem->code, problem->message));
-    if (json_first(call->warnings) != NULL)
-        json_set(entry, "warnings", json_copy(call->warnings));
-    return entry;
+    *draft = (struct draft){.type = type, .time = moment_format(moment_now(), 3), .more = more};
+    return draft;
 }
 
-static void remove_confided(struct call *call, cJSON *entry)
+static struct draft *draft_of_call(struct call *call, const char *type, const struct problem *problem)
+{
+    struct draft *draft = new_draft(type, json_new_object());
+
+    draft->virtual_time = moment_format(clock_now(call), 3);
+    draft->cloud = call->cloud != NULL ? call->cloud->name : NULL;
+    draft->tenant = text_cut(call->tenant, LONGEST_FIELD);
+    if (problem != NULL)
+        draft->more = json_build("{rule: %s, code: %s, message: %s}", problem->rule, problem->code, problem->message);
+    if (json_first(call->warnings) != NULL)
+        json_add(draft->more, "warnings", json_copy(call->warnings));
+    return draft;
+}
+
+static const char *without_confided(struct strings secrets, const char *text)
+{
+    cJSON *value = json_new_string(text);
+
+    confided_remove(secrets, value);
+    return json_string(value, "");
+}
+
+static void remove_confided(struct call *call, struct draft *draft)
 {
     struct strings secrets = confided_secrets(call->emulator->store, call->tenant);
 
-    JSON_EACH (member, secrets.count > 0 ? entry : NULL) {
-        if (text_among(member->string, "body|form|reply|message|warnings|path|resource|target"))
+    if (secrets.count == 0)
+        return;
+    draft->path = without_confided(secrets, draft->path);
+    draft->resource = without_confided(secrets, draft->resource);
+    JSON_EACH (member, draft->more) {
+        if (text_among(member->string, "body|form|reply|message|warnings|target"))
             confided_remove(secrets, member);
     }
 }
 
 void journal_add_operation(struct call *call, const struct operation *operation, const char *outcome)
 {
-    cJSON *entry = new_entry(call, "operation", operation->failure);
+    struct draft *draft = draft_of_call(call, "operation", operation->failure);
 
-    json_assign(entry, json_build("{id: %s, kind: %s, target: %s, outcome: %s}", operation->id, operation->kind,
-                                  text_cut(operation->target, LONGEST_FIELD), outcome));
-    remove_confided(call, entry);
-    hold(call->emulator->journal, NULL, entry);
+    json_assign(draft->more, json_build("{id: %s, kind: %s, target: %s, outcome: %s}", operation->id, operation->kind,
+                                        text_cut(operation->target, LONGEST_FIELD), outcome));
+    remove_confided(call, draft);
+    hold(call->emulator->journal, NULL, draft);
     call->emulator->journal->awaits_cluster_read = true;
 }
 
 void journal_note(struct call *call, const char *section, cJSON *row)
 {
-    hold(call->emulator->journal, section, row);
+    struct draft *draft = NEW(struct draft);
+
+    *draft = (struct draft){.tenant = json_string(row, "tenant"), .more = row};
+    hold(call->emulator->journal, section, draft);
 }
 
 static void add_printed(cJSON *entry, const char *key, const char *json_text)
@@ -212,24 +265,24 @@ static cJSON *telling_headers(const struct request *request)
     return json_first(headers) != NULL ? headers : NULL;
 }
 
-static cJSON *new_request_entry(struct call *call)
+static struct draft *draft_of_request(struct call *call)
 {
     const struct request *request = call->request;
-    cJSON *entry = new_entry(call, "request", call->problem);
-    cJSON *members =
-        json_build("{service: %s, operation: %s, intent: %s, resource: %s, region: %s, method: %s, host: %s, "
-                   "path: %s, headers: %p, write: %i, status: %d, actor: %s}",
-                   call->service->name, call->route != NULL ? call->route->operation : NULL, call->intent,
-                   text_cut(call->resource, LONGEST_FIELD), text_cut(call->region, LONGEST_FIELD),
-                   text_cut(request->method, LONGEST_FIELD), text_cut(request->host, LONGEST_FIELD),
-                   text_cut(redact_target(request), LONGEST_FIELD), telling_headers(request), call_writes(call),
-                   call->response.status, text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD));
+    struct draft *draft = draft_of_call(call, "request", call->problem);
 
-    JSON_EACH (member, members) {
-        json_detach(members, member);
-        json_add(entry, member->string, member);
-    }
-    return entry;
+    draft->service = call->service->name;
+    draft->operation = call->route != NULL ? call->route->operation : NULL;
+    draft->intent = call->intent;
+    draft->resource = text_cut(call->resource, LONGEST_FIELD);
+    draft->region = text_cut(call->region, LONGEST_FIELD);
+    draft->method = text_cut(request->method, LONGEST_FIELD);
+    draft->host = text_cut(request->host, LONGEST_FIELD);
+    draft->path = text_cut(redact_target(request), LONGEST_FIELD);
+    draft->actor = text_cut(call_header(call, "X-Drypool-Actor"), LONGEST_FIELD);
+    json_add(draft->more, "headers", telling_headers(request));
+    json_add(draft->more, "write", cJSON_CreateBool(call_writes(call)));
+    json_add(draft->more, "status", cJSON_CreateNumber(call->response.status));
+    return draft;
 }
 
 /* Clients ask for what is not there all the time, to learn that it is not. Not every API says so by a 404. */
@@ -255,7 +308,8 @@ void journal_add_request(struct call *call, const char *body)
         body != NULL || call->action != NULL || call_writes(call) || text_equal(call->intent, "cluster.get");
     bool shows_bodies = has_bodies && call->route != NULL && (call->route->flags & ROUTE_SECRET) == 0 &&
                         !secret_holder_path(request_path(call->request));
-    cJSON *entry = new_request_entry(call);
+    struct draft *draft = draft_of_request(call);
+    cJSON *entry = draft->more;
 
     if (is_routine(call->problem))
         json_set_bool(entry, "routine", true);
@@ -271,27 +325,27 @@ void journal_add_request(struct call *call, const char *body)
         add_printed(entry, "reply", redact_print(json_parse_own(call->response.body)));
     json_assign(entry, call->notes);
     if (call->outer != NULL || call->problem != NULL || json_has(entry, "reply") || call_writes(call))
-        remove_confided(call, entry);
+        remove_confided(call, draft);
     if (call->outer == NULL) {
-        append(call->emulator->journal, entry);
+        append(call->emulator->journal, draft);
         return;
     }
     json_set_bool(entry, "inner", true);
-    hold(call->emulator->journal, NULL, entry);
+    hold(call->emulator->journal, NULL, draft);
 }
 
 void journal_add_refused_host(struct journal *journal, const char *authority)
 {
     authority = text_cut(authority, LONGEST_FIELD);
-    append(journal, json_build("{seq: 0, type: 'connect', time: %s, host: %s, status: 403, not_imitated: {host: %s}}",
-                               moment_format(moment_now(), 3), authority, authority));
+    append(journal,
+           new_draft("connect", json_build("{host: %s, status: 403, not_imitated: {host: %s}}", authority, authority)));
 }
 
 void journal_add_failed_handshake(struct journal *journal, const char *host, const char *stage)
 {
     host = text_printable(text_cut(host, LONGEST_FIELD));
-    append(journal, json_build("{seq: 0, type: 'connect', time: %s, host: %s, handshake: {host: %s, cause: %p}}",
-                               moment_format(moment_now(), 3), host, host, fixture("handshakes/%s", stage)));
+    append(journal, new_draft("connect", json_build("{host: %s, handshake: {host: %s, cause: %p}}", host, host,
+                                                    fixture("handshakes/%s", stage))));
 }
 
 struct strings journal_entries(const struct journal *journal, long long since)

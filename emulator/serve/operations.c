@@ -54,12 +54,12 @@ static void *parse(const char *text)
 
 void operation_save(struct call *call, const struct operation *operation)
 {
-    cJSON *json = fields_write(fields, operation);
+    const cJSON *failure = json_build("{failure: %p}", problem_to_json(operation->failure));
 
-    json_set(json, "failure", problem_to_json(operation->failure));
     store_put_operation(call->emulator->store,
                         (struct operation_record){call->tenant, operation->id, text_or(operation->scope, ""),
-                                                  operation->state == OPERATION_RUNNING, json_print(json)});
+                                                  operation->state == OPERATION_RUNNING,
+                                                  fields_print(fields, operation, failure)});
 }
 
 struct operation *operation_start(struct call *call, struct operation plan)

@@ -9,26 +9,30 @@
 #include "base/text.h"
 
 enum {
-    SLOTS = 256,
-    KIND_SLOTS = 1024,
+    SLOTS = 16 * 1024,
+    STAMPS = 16 * 1024,
     LARGEST_ANSWER = 8 * 1024,
+    MOST_BYTES = 4 * 1024 * 1024,
 };
 
 /* One allocation: the texts that it points to follow the records. */
 struct entry {
     unsigned long long kept;
+    size_t stamps[2]; /* It holds while neither is later. */
     struct question question;
     size_t size;
     size_t count;
     struct record records[];
 };
 
-/* Times are counted in changes. A collision of kinds or of questions only costs a query. */
+/* Times are counted in changes. A collision of stamps or of questions only costs a query. */
 struct memo {
     unsigned long long now;
     unsigned long long all_changed;
-    unsigned long long changed[KIND_SLOTS];
+    unsigned long long changed[STAMPS];
     struct entry *entries[SLOTS];
+    size_t bytes;
+    size_t next_evicted;
 };
 
 struct memo *memo_new(void)
@@ -43,9 +47,28 @@ void memo_free(struct memo *memo)
     free(memo);
 }
 
-void memo_forget(struct memo *memo, const char *kind)
+/* When the document, or else all of the kind at once, last changed. */
+static size_t stamp_of(struct subject subject)
 {
-    *(kind != NULL ? &memo->changed[random_hash(kind) % KIND_SLOTS] : &memo->all_changed) = ++memo->now;
+    uint64_t hash = random_hash(subject.kind);
+
+    return (subject.id != NULL ? (hash * 31 + random_hash(subject.tenant)) * 31 + random_hash(subject.id) : hash) %
+           STAMPS;
+}
+
+/* When any one document of the kind last changed. */
+static size_t stamp_of_any(const char *kind)
+{
+    return (stamp_of((struct subject){.kind = kind}) + 1) % STAMPS;
+}
+
+void memo_forget(struct memo *memo, struct subject subject)
+{
+    memo->now++;
+    if (subject.kind == NULL)
+        memo->all_changed = memo->now;
+    else
+        memo->changed[stamp_of(subject)] = memo->changed[stamp_of_any(subject.kind)] = memo->now;
 }
 
 static size_t slot_of(struct question question)
@@ -71,12 +94,17 @@ static const char *moved(const char *text, const struct entry *from, const struc
     return text != NULL ? (const char *)to + (text - (const char *)from) : NULL;
 }
 
-bool memo_recall(const struct memo *memo, const char *kind, struct question question, struct records *answer)
+static bool holds(const struct memo *memo, const struct entry *entry)
+{
+    return entry->kept >= memo->all_changed && entry->kept >= memo->changed[entry->stamps[0]] &&
+           entry->kept >= memo->changed[entry->stamps[1]];
+}
+
+bool memo_recall(const struct memo *memo, struct question question, struct records *answer)
 {
     const struct entry *entry = memo->entries[slot_of(question)];
 
-    if (entry == NULL || entry->kept < memo->all_changed ||
-        entry->kept < memo->changed[random_hash(kind) % KIND_SLOTS] || !is_same(entry->question, question))
+    if (entry == NULL || !holds(memo, entry) || !is_same(entry->question, question))
         return false;
     *answer = (struct records){0};
     if (entry->count == 0)
@@ -108,7 +136,14 @@ static const char *put(char **end, const char *text)
     return start;
 }
 
-void memo_keep(struct memo *memo, struct question question, struct records answer)
+static void evict(struct memo *memo, size_t slot)
+{
+    memo->bytes -= memo->entries[slot] != NULL ? memo->entries[slot]->size : 0;
+    free(memo->entries[slot]);
+    memo->entries[slot] = NULL;
+}
+
+void memo_keep(struct memo *memo, struct subject subject, struct question question, struct records answer)
 {
     size_t size = sizeof(struct entry);
 
@@ -123,11 +158,16 @@ void memo_keep(struct memo *memo, struct question question, struct records answe
     if (size > LARGEST_ANSWER)
         return;
 
-    struct entry **slot = &memo->entries[slot_of(question)];
-    free(*slot);
+    size_t slot = slot_of(question);
+    evict(memo, slot);
+    while (memo->bytes + size > MOST_BYTES)
+        evict(memo, memo->next_evicted++ % SLOTS);
+    memo->bytes += size;
 
-    struct entry *entry = *slot = heap_alloc(1, size);
-    *entry = (struct entry){memo->now, question, size, answer.count};
+    struct entry *entry = memo->entries[slot] = heap_resize(NULL, size);
+    size_t nearest = subject.id != NULL ? stamp_of(subject) : stamp_of_any(subject.kind);
+    *entry = (struct entry){
+        memo->now, {nearest, stamp_of((struct subject){.kind = subject.kind})}, question, size, answer.count};
 
     char *end = (char *)&entry->records[answer.count];
     for (size_t i = 0; i < COUNT(question.arguments); i++)

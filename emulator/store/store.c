@@ -32,6 +32,8 @@ enum {
 #define ONLY(value) "SELECT NULL, NULL, NULL, NULL, " value ", 0"
 
 #define QUERY(sql, ...) ((struct query){sql, {__VA_ARGS__}})
+#define ALL_OF(name) ((struct subject){.kind = (name)})
+#define EVERYTHING ((struct subject){0})
 
 /* No UTF-8 text holds the byte 0xFF, so this range is exactly the ids that start with ?3. */
 #define IN_PREFIX "id >= ?3 AND id < ?3 || x'FF'"
@@ -151,6 +153,15 @@ static const char *column(sqlite3_stmt *statement, int index)
     return text_copy((const char *)sqlite3_column_text(statement, index));
 }
 
+static int older_first(const void *left, const void *right)
+{
+    long long a = ((const struct record *)left)->seq;
+    long long b = ((const struct record *)right)->seq;
+
+    return (a > b) - (a < b);
+}
+
+/* In order of creation. SQLite would copy every body to sort them. */
 static struct records query_records(struct store *store, struct query query)
 {
     struct records records = {0};
@@ -159,6 +170,8 @@ static struct records query_records(struct store *store, struct query query)
         records_add(&records, (struct record){column(row, 0), column(row, 1), column(row, 2), column(row, 3),
                                               column(row, 4), sqlite3_column_int64(row, 5)});
     }
+    if (records.count > 1)
+        qsort(records.items, records.count, sizeof(*records.items), older_first);
     return records;
 }
 
@@ -167,17 +180,17 @@ static struct question question_of(struct query query)
     return (struct question){query.sql, {query.arguments[0], query.arguments[1], query.arguments[2]}};
 }
 
-/* For a query of at most three arguments, whose answer depends on one kind alone. */
-static struct records ask(struct store *store, const char *kind, struct query query)
+/* For a query of at most three arguments, whose answer depends on `subject` alone. */
+static struct records ask(struct store *store, struct subject subject, struct query query)
 {
     struct question question = question_of(query);
     struct records answer;
 
-    if (memo_recall(store->memo, kind, question, &answer))
+    if (memo_recall(store->memo, question, &answer))
         return answer;
     answer = query_records(store, query);
     if (store->fault[0] == '\0')
-        memo_keep(store->memo, question, answer);
+        memo_keep(store->memo, subject, question, answer);
     return answer;
 }
 
@@ -199,10 +212,9 @@ static void start_writing(struct store *store)
     }
 }
 
-/* A NULL kind stands for all. */
-static void change(struct store *store, const char *kind, struct query query)
+static void change(struct store *store, struct subject subject, struct query query)
 {
-    memo_forget(store->memo, kind);
+    memo_forget(store->memo, subject);
     start_writing(store);
     if (store->fault[0] == '\0')
         next_row(store, start(store, &query));
@@ -214,7 +226,7 @@ int store_upgrade(struct store *store)
 
     if (format == STORE_FORMAT)
         return format;
-    memo_forget(store->memo, NULL);
+    memo_forget(store->memo, EVERYTHING);
     start_writing(store);
     if (store->fault[0] == '\0' && store_file_upgrade(store->db))
         return format;
@@ -225,7 +237,7 @@ int store_upgrade(struct store *store)
 static void roll_back(struct store *store)
 {
     if (store->writing)
-        memo_forget(store->memo, NULL);
+        memo_forget(store->memo, EVERYTHING);
     if (!sqlite3_get_autocommit(store->db))
         execute(store, "ROLLBACK");
     store->writing = false;
@@ -258,7 +270,7 @@ void store_undo(struct store *store)
         roll_back(store);
         return;
     }
-    memo_forget(store->memo, NULL);
+    memo_forget(store->memo, EVERYTHING);
     execute(store, "ROLLBACK TO mark");
 }
 
@@ -313,7 +325,7 @@ static struct query document_query(const char *tenant, const char *kind, const c
 
 const char *store_get(struct store *store, const char *tenant, const char *kind, const char *id)
 {
-    return first_text(ask(store, kind, document_query(tenant, kind, id)));
+    return first_text(ask(store, (struct subject){tenant, kind, id}, document_query(tenant, kind, id)));
 }
 
 void store_collect(struct store *store, struct records *written)
@@ -321,31 +333,57 @@ void store_collect(struct store *store, struct records *written)
     store->collected = written;
 }
 
+static void keep_text(struct store *store, struct subject subject, struct question question, const char *text)
+{
+    if (store->fault[0] == '\0')
+        memo_keep(store->memo, subject, question, (struct records){&(struct record){.text = text}, 1});
+}
+
 void store_put(struct store *store, struct record record)
 {
+    struct subject subject = {record.tenant, record.kind, record.id};
+
     if (store->collected != NULL)
         records_add(store->collected, record);
     store_announce(store, (struct store_change){record.tenant, record.kind, record.id});
-    change(store, record.kind,
+    change(store, subject,
            QUERY("INSERT INTO documents (tenant, kind, id, alias, body) VALUES (?1, ?2, ?3, ?4, ?5) "
                  "ON CONFLICT (kind, tenant, id) DO UPDATE SET alias = ?4, body = ?5",
                  record.tenant, record.kind, record.id, record.alias, record.text));
-    if (store->fault[0] == '\0')
-        memo_keep(store->memo, question_of(document_query(record.tenant, record.kind, record.id)),
-                  (struct records){&(struct record){.text = record.text}, 1});
+    keep_text(store, subject, question_of(document_query(record.tenant, record.kind, record.id)), record.text);
+}
+
+static struct question note_question(struct record note)
+{
+    static const char query[] = "a note";
+
+    return (struct question){query, {note.tenant, note.kind, note.id, note.alias}};
+}
+
+void store_note(struct store *store, struct record note)
+{
+    keep_text(store, (struct subject){note.tenant, note.kind, note.id}, note_question(note), note.text);
+}
+
+const char *store_recall(const struct store *store, struct record note)
+{
+    struct records answer;
+
+    return memo_recall(store->memo, note_question(note), &answer) ? first_text(answer) : NULL;
 }
 
 void store_delete(struct store *store, const char *tenant, const char *kind, const char *id)
 {
     store_announce(store, (struct store_change){tenant, kind, id, true});
-    change(store, kind, QUERY("DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3", tenant, kind, id));
+    change(store, (struct subject){tenant, kind, id},
+           QUERY("DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND id = ?3", tenant, kind, id));
 }
 
 struct records store_list(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
-    return ask(store, kind,
-               QUERY(tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX " ORDER BY +seq"
-                                    : RECORDS "WHERE kind = ?2 AND " IN_PREFIX " ORDER BY +seq",
+    return ask(store, ALL_OF(kind),
+               QUERY(tenant != NULL ? RECORDS "WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
+                                    : RECORDS "WHERE kind = ?2 AND " IN_PREFIX,
                      tenant, kind, text_or(id_prefix, "")));
 }
 
@@ -361,24 +399,27 @@ static struct strings query_texts(struct store *store, struct query query)
 
 struct strings store_list_ids(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
-    return query_texts(store, QUERY(ONLY("id") " FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
-                                               " ORDER BY +seq",
-                                    tenant, kind, text_or(id_prefix, "")));
+    return query_texts(
+        store,
+        QUERY("SELECT NULL, NULL, NULL, NULL, id, seq FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
+              tenant, kind, text_or(id_prefix, "")));
 }
 
 struct strings store_list_tenants(struct store *store, const char *kind)
 {
-    return query_texts(store, QUERY(ONLY("tenant") " FROM documents WHERE kind = ?1 GROUP BY tenant", kind));
+    return query_texts(
+        store,
+        QUERY("SELECT NULL, NULL, NULL, NULL, tenant, min(seq) FROM documents WHERE kind = ?1 GROUP BY tenant", kind));
 }
 
 struct records store_find(struct store *store, const char *kind, const char *alias)
 {
-    return ask(store, kind, QUERY(RECORDS "WHERE alias = ?2 AND +kind = ?1 ORDER BY seq", kind, alias));
+    return ask(store, ALL_OF(kind), QUERY(RECORDS "WHERE alias = ?2 AND +kind = ?1", kind, alias));
 }
 
 struct records store_list_all(struct store *store)
 {
-    return query_records(store, QUERY(RECORDS "ORDER BY seq", NULL));
+    return query_records(store, QUERY(RECORDS, NULL));
 }
 
 int store_count(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
@@ -395,7 +436,7 @@ int store_count(struct store *store, const char *tenant, const char *kind, const
 void store_delete_prefix(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
     store_announce(store, (struct store_change){tenant, kind, id_prefix, true});
-    change(store, kind,
+    change(store, ALL_OF(kind),
            QUERY(tenant != NULL ? "DELETE FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX
                                 : "DELETE FROM documents WHERE kind = ?2 AND " IN_PREFIX,
                  tenant, kind, text_or(id_prefix, "")));
@@ -406,7 +447,7 @@ void store_trim(struct store *store, const char *kind, int keep)
     /* Scrambled, so that kinds which take turns are each trimmed now and then. */
     if ((++store->trims_asked * 2654435761U >> 16) % TRIM_INTERVAL != 0)
         return;
-    change(store, kind,
+    change(store, ALL_OF(kind),
            QUERY("DELETE FROM documents WHERE seq IN "
                  "(SELECT seq FROM documents WHERE kind = ?1 ORDER BY +seq DESC LIMIT -1 OFFSET ?2)",
                  kind, text_int(keep)));
@@ -415,12 +456,12 @@ void store_trim(struct store *store, const char *kind, int keep)
 void store_put_operation(struct store *store, struct operation_record record)
 {
     store_announce(store, (struct store_change){record.tenant, OPERATIONS_KIND, record.id});
-    change(store, OPERATIONS_KIND,
+    change(store, ALL_OF(OPERATIONS_KIND),
            QUERY("INSERT INTO operations (tenant, id, scope, running, body) VALUES (?1, ?2, ?3, ?4, ?5) "
                  "ON CONFLICT (tenant, id) DO UPDATE SET running = ?4, body = ?5",
                  record.tenant, record.id, record.scope, record.running ? "1" : "0", record.text));
     if (++store->operations_put % TRIM_INTERVAL == 0) {
-        change(store, OPERATIONS_KIND,
+        change(store, ALL_OF(OPERATIONS_KIND),
                QUERY("DELETE FROM operations WHERE seq <= (SELECT max(seq) FROM operations) - ?1 AND NOT running",
                      text_int(FINISHED_OPERATIONS_KEPT)));
     }
@@ -434,22 +475,21 @@ const char *store_get_operation(struct store *store, const char *tenant, const c
 
 struct records store_running_operations(struct store *store, const char *tenant, const char *scope)
 {
-    return ask(store, OPERATIONS_KIND,
+    return ask(store, ALL_OF(OPERATIONS_KIND),
                QUERY(tenant != NULL ? OPERATIONS "INDEXED BY running_operations WHERE running "
-                                                 "AND tenant = ?1 AND " IN_SCOPE " ORDER BY seq"
-                                    : OPERATIONS "INDEXED BY running_operations WHERE running AND " IN_SCOPE
-                                                 " ORDER BY +seq",
+                                                 "AND tenant = ?1 AND " IN_SCOPE
+                                    : OPERATIONS "INDEXED BY running_operations WHERE running AND " IN_SCOPE,
                      tenant, scope));
 }
 
 struct records store_list_operations(struct store *store, const char *tenant, const char *scope)
 {
-    return query_records(store, QUERY(OPERATIONS "WHERE tenant = ?1 AND " IN_SCOPE " ORDER BY +seq", tenant, scope));
+    return query_records(store, QUERY(OPERATIONS "WHERE tenant = ?1 AND " IN_SCOPE, tenant, scope));
 }
 
 struct operation_records store_list_all_operations(struct store *store)
 {
-    struct records rows = query_records(store, QUERY(OPERATIONS "ORDER BY seq", NULL));
+    struct records rows = query_records(store, QUERY(OPERATIONS, NULL));
     struct operation_records records = {.items = arena_array(rows.count, sizeof(*records.items)), .count = rows.count};
 
     for (size_t i = 0; i < rows.count; i++) {
@@ -463,6 +503,6 @@ struct operation_records store_list_all_operations(struct store *store)
 void store_clear(struct store *store, const char *tenant)
 {
     store_announce(store, (struct store_change){tenant, .removes = true});
-    change(store, NULL, QUERY("DELETE FROM documents WHERE ?1 IS NULL OR tenant = ?1", tenant));
-    change(store, NULL, QUERY("DELETE FROM operations WHERE ?1 IS NULL OR tenant = ?1", tenant));
+    change(store, EVERYTHING, QUERY("DELETE FROM documents WHERE ?1 IS NULL OR tenant = ?1", tenant));
+    change(store, EVERYTHING, QUERY("DELETE FROM operations WHERE ?1 IS NULL OR tenant = ?1", tenant));
 }

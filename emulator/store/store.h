@@ -86,6 +86,13 @@ struct records store_find(struct store *store, const char *kind, const char *ali
 int store_count(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
 void store_delete_prefix(struct store *store, const char *tenant, const char *kind, const char *id_prefix);
 
+/*
+ * A note is a `text` that was costly to work out from one document, and its `alias` says which. It is kept in memory
+ * alone, for a while, and no longer than that document stays as it is. store_recall() gives the text, or NULL.
+ */
+void store_note(struct store *store, struct record note);
+const char *store_recall(const struct store *store, struct record note);
+
 /* Keeps only the newest `keep` documents of a kind, over all tenants. Cheap enough to call on every insert. */
 void store_trim(struct store *store, const char *kind, int keep);
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "store/format.h"
+#include "store/whole_commits.h"
 
 enum {
     APPLICATION_ID = 0x44525950, /* "DRYP" */
@@ -22,7 +23,7 @@ static const char *const table_steps[STORE_FORMAT + 1] = {
 
 /* One server owns the file, so it keeps its lock and spares every request the system calls. */
 static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-                               "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -6144;";
+                               "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4096;";
 
 static const char *ask(sqlite3 *db, const char *sql)
 {
@@ -123,7 +124,8 @@ sqlite3 *store_file_open(const char *path, const char **fault)
     *fault = path != NULL && file_exists(path) ? inspect(path) : NULL;
     if (*fault != NULL)
         return NULL;
-    if (sqlite3_open_v2(text_or(path, ":memory:"), &db, flags, NULL) == SQLITE_OK && run(db, settings) && lay_out(db))
+    if (sqlite3_open_v2(text_or(path, ":memory:"), &db, flags, whole_commits_register()) == SQLITE_OK &&
+        run(db, settings) && lay_out(db))
         return db;
     *fault = text_printf("cannot be written (%s)", sqlite3_errmsg(db));
     sqlite3_close(db);

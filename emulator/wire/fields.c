@@ -3,40 +3,77 @@
 #include <math.h>
 #include <string.h>
 
-static cJSON *write_member(const struct field *field, const void *member)
+#include "base/text.h"
+
+static void write_key(struct buffer *out, const char *key)
 {
-    switch (field->type) {
-    case FIELD_TEXT:
-        return json_new_string(*(const char *const *)member);
-    case FIELD_INT:
-        return cJSON_CreateNumber(*(const int *)member);
-    case FIELD_LONG:
-        return cJSON_CreateNumber((double)*(const long long *)member);
-    case FIELD_DOUBLE:
-        return isnan(*(const double *)member) ? NULL : cJSON_CreateNumber(*(const double *)member);
-    case FIELD_BOOL:
-        return cJSON_CreateBool(*(const bool *)member);
-    case FIELD_STRINGS:
-        return json_new_strings(*(const struct strings *)member);
-    case FIELD_ENUM:
-        return json_new_string(strings_at(*field->names, *(const unsigned *)member));
-    case FIELD_JSON:
-        return json_copy(*(cJSON *const *)member);
-    }
-    return NULL;
+    json_write_string(out, key);
+    buffer_add_char(out, ':');
 }
 
-cJSON *fields_write(const struct field *fields, const void *object)
+/* Returns false for what is left out. */
+static bool write_member(struct buffer *out, const struct field *field, const void *member)
 {
-    cJSON *json = json_new_object();
+    const char *text = NULL;
 
-    for (; fields->name != NULL; fields++) {
-        cJSON *member = write_member(fields, (const char *)object + fields->offset);
-
-        if (member != NULL)
-            json_link(json, fields->name, member);
+    switch (field->type) {
+    case FIELD_TEXT:
+        text = *(const char *const *)member;
+        break;
+    case FIELD_ENUM:
+        text = strings_at(*field->names, *(const unsigned *)member);
+        break;
+    case FIELD_INT:
+        json_write_number(out, *(const int *)member);
+        return true;
+    case FIELD_LONG:
+        json_write_number(out, (double)*(const long long *)member);
+        return true;
+    case FIELD_DOUBLE:
+        json_write_number(out, *(const double *)member);
+        return !isnan(*(const double *)member);
+    case FIELD_BOOL:
+        buffer_add(out, *(const bool *)member ? "true" : "false");
+        return true;
+    case FIELD_STRINGS:
+        json_write(out, json_new_strings(*(const struct strings *)member));
+        return true;
+    case FIELD_JSON:
+        json_write(out, *(cJSON *const *)member);
+        return *(cJSON *const *)member != NULL;
     }
-    return json;
+    json_write_string(out, text_or(text, ""));
+    return text != NULL;
+}
+
+const char *fields_print(const struct field *fields, const void *object, const cJSON *more)
+{
+    char room[4096];
+    struct buffer out = {room, 0, sizeof(room)};
+
+    buffer_add_char(&out, '{');
+    for (; fields->name != NULL; fields++) {
+        size_t start = out.size;
+
+        write_key(&out, fields->name);
+        if (write_member(&out, fields, (const char *)object + fields->offset))
+            buffer_add_char(&out, ',');
+        else
+            out.size = start;
+    }
+    JSON_EACH (member, more) {
+        write_key(&out, member->string);
+        json_write(&out, member);
+        buffer_add_char(&out, ',');
+    }
+    out.size -= out.size > 1; /* The last comma. */
+    buffer_add_char(&out, '}');
+    return text_slice(out.data, out.size);
+}
+
+cJSON *fields_printed(const struct field *fields, const void *object, const cJSON *more)
+{
+    return cJSON_CreateRaw(fields_print(fields, object, more));
 }
 
 static void read_member(const struct field *field, cJSON *value, void *member)

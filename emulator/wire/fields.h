@@ -32,7 +32,11 @@ struct field {
 #member, FIELD_ENUM, offsetof(owner, member), &(names) \
     }
 
-NEVER_NULL cJSON *fields_write(const struct field *fields, const void *object);
+/* The table's members, and then those of `more`, which may be NULL. */
+NEVER_NULL const char *fields_print(const struct field *fields, const void *object, const cJSON *more);
+
+/* The same as a value for a tree that will only be printed. */
+NEVER_NULL cJSON *fields_printed(const struct field *fields, const void *object, const cJSON *more);
 
 /* Sets every member of the table, pointing into `json`, and returns `object`. */
 NEVER_NULL void *fields_read(const struct field *fields, const cJSON *json, void *object);

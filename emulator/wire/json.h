@@ -10,6 +10,7 @@
 
 #include <cJSON.h>
 
+#include "base/buffer.h"
 #include "base/list.h"
 #include "wire/pairs.h"
 
@@ -41,8 +42,13 @@ size_t json_plain_size(const char *text);
 NEVER_NULL char *json_print(const cJSON *value);
 NEVER_NULL char *json_print_pretty(const cJSON *value);
 
-/* One object: the members of `printed`, which json_print() gave, and then the others of `object`. Each has some. */
-NEVER_NULL char *json_print_after(const char *printed, const cJSON *object);
+/* For printers of what is no tree. */
+void json_write(struct buffer *out, const cJSON *value);
+void json_write_string(struct buffer *out, const char *text);
+void json_write_number(struct buffer *out, double number);
+
+/* One object with the members of two that json_print() gave. They have no key in common. */
+NEVER_NULL const char *json_join(const char *first, const char *second);
 
 /*
  * Builds a value from a JSON-like format: json_build("{name: %s, kind: 'pool', zones: [%s]}", name, zone). Keys are

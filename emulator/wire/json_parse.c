@@ -127,18 +127,24 @@ static enum result parse_character(struct parser *parser, char **out)
     return OK;
 }
 
+/* What drypool printed needs no check, and the library finds the next quote or escape sooner. */
+static size_t plain_size(const struct parser *parser)
+{
+    return parser->strict ? json_plain_size(parser->at) : strcspn(parser->at, "\"\\");
+}
+
 static enum result parse_string(struct parser *parser, char **text)
 {
     if (!take(parser, '"'))
         return fail(parser, "expected a string in double quotes");
     *text = parser->at;
-    parser->at += json_plain_size(parser->at);
+    parser->at += plain_size(parser);
 
     char *out = parser->at;
     while (!take(parser, '"')) {
         TRY(parse_character(parser, &out));
 
-        size_t size = json_plain_size(parser->at);
+        size_t size = plain_size(parser);
         out = (char *)memmove(out, parser->at, size) + size;
         parser->at += size;
     }
@@ -146,14 +152,18 @@ static enum result parse_string(struct parser *parser, char **text)
     return OK;
 }
 
-static double whole_number(const char *at, const char *end)
+/* Its digits and the power of ten are both exact, so their quotient is the nearest double, as strtod()'s is. */
+static double short_number(const char *at, const char *end)
 {
-    long long number = 0;
     bool negative = *at == '-';
+    long long digits = 0;
+    double scale = 1;
 
-    for (at += negative; at < end; at++)
-        number = number * 10 + (*at - '0');
-    return negative ? -(double)number : (double)number;
+    for (at += negative; at < end && *at != '.'; at++)
+        digits = digits * 10 + (*at - '0');
+    for (at += at < end; at < end; at++, scale *= 10)
+        digits = digits * 10 + (*at - '0');
+    return (negative ? -(double)digits : (double)digits) / scale;
 }
 
 static enum result parse_number(struct parser *parser, cJSON *value)
@@ -163,10 +173,10 @@ static enum result parse_number(struct parser *parser, cJSON *value)
     take(parser, '-');
     if (!take(parser, '0') && !take_digits(parser))
         return fail(parser, "expected a value");
-
-    const char *whole_end = parser->at;
     if (take(parser, '.') && !take_digits(parser))
         return fail(parser, "expected a digit");
+
+    const char *exponent = parser->at;
     if (take(parser, 'e') || take(parser, 'E')) {
         if (!take(parser, '+'))
             take(parser, '-');
@@ -176,7 +186,7 @@ static enum result parse_number(struct parser *parser, cJSON *value)
 
     size_t size = (size_t)(parser->at - start);
     double number =
-        parser->at == whole_end && size <= EXACT_DIGITS ? whole_number(start, whole_end) : strtod(start, NULL);
+        parser->at == exponent && size <= EXACT_DIGITS ? short_number(start, exponent) : strtod(start, NULL);
     if (parser->strict && (size > LONGEST_NUMBER || !isfinite(number)))
         return fail(parser, "a number out of range");
     value->type = cJSON_Number;

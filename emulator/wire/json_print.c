@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
 #include "wire/json.h"
 
@@ -41,7 +40,7 @@ static size_t print_special(struct buffer *out, const char *text)
     return size > 0 ? size : 1;
 }
 
-static void print_string(struct buffer *out, const char *text)
+void json_write_string(struct buffer *out, const char *text)
 {
     buffer_add_char(out, '"');
     while (*text != '\0') {
@@ -55,15 +54,34 @@ static void print_string(struct buffer *out, const char *text)
     buffer_add_char(out, '"');
 }
 
-static const char *number_text(double number)
+/* Most fractions are times and prices, and printf() takes fifty times as long over them. */
+static bool write_thousandths(struct buffer *out, double number)
 {
-    if (!isfinite(number))
-        return "null";
-    if (fabs(number) < 0x1p63 && number == trunc(number))
-        return text_int((long long)number);
+    if (!(number > 0 && number < 1e12) || round(number * 1000) / 1000 != number)
+        return false;
 
-    const char *shorter = text_printf("%.15g", number);
-    return strtod(shorter, NULL) == number ? shorter : text_printf("%.17g", number);
+    /* The leading 1 keeps the zeros, and makes way for the point. */
+    char *fraction = text_int(1000 + llround(number * 1000) % 1000);
+    size_t size = strlen(fraction);
+    fraction[0] = '.';
+    while (fraction[size - 1] == '0')
+        size--;
+    buffer_add(out, text_int((long long)number));
+    buffer_add_bytes(out, fraction, size);
+    return true;
+}
+
+void json_write_number(struct buffer *out, double number)
+{
+    if (!isfinite(number)) {
+        buffer_add(out, "null");
+    } else if (fabs(number) < 0x1p63 && number == (double)(long long)number) {
+        buffer_add(out, text_int((long long)number));
+    } else if (!write_thousandths(out, number)) {
+        const char *shorter = text_printf("%.15g", number);
+
+        buffer_add(out, strtod(shorter, NULL) == number ? shorter : text_printf("%.17g", number));
+    }
 }
 
 static void break_line(struct buffer *out, int depth)
@@ -83,7 +101,7 @@ static void print_container(struct buffer *out, const cJSON *container, int dept
     for (const cJSON *item = container->child; item != NULL; item = item->next) {
         break_line(out, inner);
         if (is_object) {
-            print_string(out, item->string);
+            json_write_string(out, item->string);
             buffer_add_char(out, ':');
             if (depth != COMPACT)
                 buffer_add_char(out, ' ');
@@ -105,10 +123,13 @@ static void print_value(struct buffer *out, const cJSON *value, int depth)
         print_container(out, value, depth);
         break;
     case cJSON_String:
-        print_string(out, value->valuestring);
+        json_write_string(out, value->valuestring);
         break;
     case cJSON_Number:
-        buffer_add(out, value->valuestring != NULL ? value->valuestring : number_text(value->valuedouble));
+        if (value->valuestring != NULL)
+            buffer_add(out, value->valuestring);
+        else
+            json_write_number(out, value->valuedouble);
         break;
     case cJSON_Raw:
         buffer_add(out, value->valuestring);
@@ -122,6 +143,11 @@ static void print_value(struct buffer *out, const cJSON *value, int depth)
     default:
         buffer_add(out, "null");
     }
+}
+
+void json_write(struct buffer *out, const cJSON *value)
+{
+    print_value(out, value, COMPACT);
 }
 
 char *json_print(const cJSON *value)
@@ -141,12 +167,12 @@ char *json_print_pretty(const cJSON *value)
     return out.data;
 }
 
-char *json_print_after(const char *printed, const cJSON *object)
+const char *json_join(const char *first, const char *second)
 {
-    size_t size = strlen(printed);
-    char *joined = text_printf("%s%s", printed, json_print(object) + 1);
+    if (text_equal(first, "{}") || text_equal(second, "{}"))
+        return text_equal(first, "{}") ? second : first;
 
-    if (size > 0)
-        joined[size - 1] = ',';
+    char *joined = text_printf("%s%s", first, second + 1);
+    joined[strlen(first) - 1] = ',';
     return joined;
 }

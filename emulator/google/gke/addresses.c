@@ -32,11 +32,11 @@ static const cJSON *subnetwork_of(const struct plan *plan)
 }
 
 /* NULL unless the subnetwork has the secondary range that the pool names. */
-static const char *secondary_block(const struct plan *plan)
+static const char *secondary_block(const struct plan *plan, const cJSON *subnetwork)
 {
     const char *name = text_or(json_string(plan->pool, "networkConfig.podRange"), "");
 
-    return json_string(json_find(json_get(subnetwork_of(plan), "secondaryIpRanges"), "rangeName", name), "ipCidrRange");
+    return json_string(json_find(json_get(subnetwork, "secondaryIpRanges"), "rangeName", name), "ipCidrRange");
 }
 
 void gke_choose_ranges(const struct plan *plan)
@@ -58,9 +58,10 @@ void gke_choose_ranges(const struct plan *plan)
     }
     gke_fill_string(config, "podRange", json_string(policy, "clusterSecondaryRangeName"));
 
-    const char *block = text_or(secondary_block(plan), json_string(config, "podIpv4CidrBlock"));
-    if (json_is(config, "podRange", json_string(policy, "clusterSecondaryRangeName")))
-        block = json_string(policy, "clusterIpv4CidrBlock");
+    const char *block =
+        json_is(config, "podRange", json_string(policy, "clusterSecondaryRangeName"))
+            ? json_string(policy, "clusterIpv4CidrBlock")
+            : text_or(secondary_block(plan, subnetwork_of(plan)), json_string(config, "podIpv4CidrBlock"));
     json_set_string(config, "podIpv4CidrBlock", gke_pod_block(plan->call, block));
 }
 
@@ -80,13 +81,15 @@ cJSON *gke_address_use(const struct plan *plan)
     const char *subnetwork = text_or(json_string(config, "subnetwork"), "");
     const char *range = text_or(json_string(config, "podRange"), "");
     const char *block = json_string(config, "podIpv4CidrBlock");
-    bool made_up = secondary_block(plan) == NULL && !text_starts(range, "gke-") && text_ends(block, USUAL_POD_RANGE);
+    const cJSON *found = subnetwork_of(plan);
+    bool made_up =
+        secondary_block(plan, found) == NULL && !text_starts(range, "gke-") && text_ends(block, USUAL_POD_RANGE);
     cJSON *uses = json_new_object();
 
     /* With further ranges, GKE picks among them by rules that are not known. */
     if (json_bool(policy, "autoIpamConfig.enabled") || json_has(policy, "additionalIpRangesConfigs"))
         return uses;
-    add_use(uses, subnetwork, json_string(subnetwork_of(plan), "ipCidrRange"), RESERVED_IN_SUBNETWORK, 1);
+    add_use(uses, subnetwork, json_string(found, "ipCidrRange"), RESERVED_IN_SUBNETWORK, 1);
     if (!made_up && !json_has(policy, "additionalPodRangesConfig.podRangeNames"))
         add_use(uses, text_printf("%s-%s", subnetwork, range), block, 0,
                 1LL << (32 - json_int(plan->pool, "podIpv4CidrSize", 24)));

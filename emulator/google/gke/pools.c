@@ -10,14 +10,14 @@
 #include "google/gke/view.h"
 #include "serve/rules.h"
 
-/* Most clusters start with one, so the others are seldom parsed. */
+/* Most clusters start with one, so the others are seldom read. */
 static bool has_cpu_pool(struct call *call, const cJSON *cluster)
 {
-    struct records pools =
-        store_list(call->emulator->store, call->tenant, GKE_POOL_KIND, text_printf("%s/", gke_cluster_id(cluster)));
+    struct strings ids =
+        store_list_ids(call->emulator->store, call->tenant, GKE_POOL_KIND, text_printf("%s/", gke_cluster_id(cluster)));
 
-    for (size_t i = 0; i < pools.count; i++) {
-        if (!gke_has_gpus(call, json_parse_own(pools.items[i].text)))
+    STRINGS_EACH (id, ids) {
+        if (!gke_has_gpus(call, document_get(call, GKE_POOL_KIND, id)))
             return true;
     }
     return false;
@@ -83,11 +83,24 @@ enum result gke_create_pool(struct call *call)
                  (struct operation){.kind = GKE_CREATE, .target = gke_pool_id(cluster, pool)});
 }
 
-/* Clients poll this, so the cluster is read only to tell what is missing, and the pool's text goes out as it is stored.
- */
+/* The members that gke_show_pool() adds. While no operation runs, they follow from the view and the API's version. */
+static const char *shown_members(struct call *call, const char *id, const struct operation *running)
+{
+    struct record note = {call->tenant, POOL_KIND, id, call_parameter(call, "version")};
+
+    if (running == NULL && (note.text = store_recall(call->emulator->store, note)) != NULL)
+        return note.text;
+    note.text = json_print(gke_show_pool(call, json_new_object(), pool_open(call, id), running));
+    if (running == NULL)
+        store_note(call->emulator->store, note);
+    return note.text;
+}
+
+/* Clients poll this, so the cluster is read only to tell what is missing, and the pool goes out as it is stored. */
 enum result gke_get_pool(struct call *call)
 {
-    const char *id = text_printf("%s/%s", gke_named_cluster_id(call), call_parameter(call, "pool"));
+    const char *cluster_id = gke_named_cluster_id(call);
+    const char *id = text_printf("%s/%s", cluster_id, call_parameter(call, "pool"));
     const char *stored = document_text(call, GKE_POOL_KIND, id);
     cJSON *cluster;
     cJSON *pool;
@@ -96,12 +109,10 @@ enum result gke_get_pool(struct call *call)
         return gke_load_named_pool(call, &cluster, &pool);
     call->subject = id;
 
-    bool whole = google_selects_fields(call) || text_contains(stored, "reservedResourcesConfig");
-    pool = gke_show_pool(call, whole ? json_parse_own(stored) : json_new_object(), pool_open(call, id),
-                         operations_running(call, gke_named_cluster_id(call)));
-    if (whole)
-        return call_reply(call, 200, pool);
-    return call_reply_text(call, 200, JSON_TYPE, json_print_after(stored, pool));
+    const struct operation *running = operations_running(call, cluster_id);
+    if (google_selects_fields(call) || text_contains(stored, "reservedResourcesConfig"))
+        return call_reply(call, 200, gke_show_pool(call, json_parse_own(stored), pool_open(call, id), running));
+    return call_reply_text(call, 200, JSON_TYPE, json_join(stored, shown_members(call, id, running)));
 }
 
 enum result gke_list_node_pools(struct call *call)

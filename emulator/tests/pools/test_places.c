@@ -138,7 +138,8 @@ START_TEST(a_large_pool_stores_no_more_than_a_small_one)
     start(NULL);
 
     struct pool *pool = resize("a", REACH_NEAR, NULL, POOL_MAX_INSTANCES);
-    ck_assert_str_eq(json_print(json_get(plots_write(pool->plots), "0.lots")), "[[0,0,100000]]");
+    ck_assert_str_eq(json_print(json_get(json_parse_own(json_print(plots_write(pool->plots))), "0.lots")),
+                     "[[0,0,100000]]");
     assert_json(document_list(call, FLOOR_KIND, ""), "[{\"taken\": [[0, 100000]]}]");
 }
 END_TEST

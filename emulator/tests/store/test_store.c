@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -129,6 +130,86 @@ START_TEST(no_answer_outlasts_a_change)
 }
 END_TEST
 
+static const char *noted(const char *id, const char *which)
+{
+    return text_or(store_recall(test_emulator->store, (struct record){"t", "kind", id, which}), "none");
+}
+
+START_TEST(a_note_lasts_as_long_as_its_document)
+{
+    struct store *store = test_emulator->store;
+    const struct record note = {"t", "kind", "a", "size", "small"};
+
+    put("t", "a");
+    store_note(store, note);
+    put("t", "b");
+    put("u", "a");
+    ck_assert_str_eq(noted("a", "size"), "small");
+    ck_assert_str_eq(noted("a", "colour"), "none");
+    ck_assert_str_eq(noted("b", "size"), "none");
+    put("t", "a");
+    ck_assert_str_eq(noted("a", "size"), "none");
+
+    store_note(store, note);
+    store_delete_prefix(store, "t", "kind", "");
+    ck_assert_str_eq(noted("a", "size"), "none");
+    store_note(store, note);
+    store_undo(store);
+    ck_assert_str_eq(noted("a", "size"), "none");
+}
+END_TEST
+
+static const char *padded(int number, int version)
+{
+    return text_printf("%d.%d%03000d", number, version, 0);
+}
+
+static void put_padded(struct store *store, int count, int version)
+{
+    for (int i = 0; i < count; i++)
+        store_put(store, (struct record){"t", "kind", text_int(i), NULL, padded(i, version)});
+}
+
+static void copy_file(const char *from, const char *to)
+{
+    size_t size;
+    const char *bytes = file_read(from, &size);
+    FILE *copy = fopen(to, "wb");
+
+    ck_assert(copy != NULL && fwrite(bytes, 1, size, copy) == size && fclose(copy) == 0);
+}
+
+/* Of one page, of several, of more than one write holds, and of more than the memo and SQLite's cache hold. */
+static const int commit_sizes[] = {1, 5, 100, 2000};
+
+START_TEST(a_commit_is_in_the_files_when_it_returns)
+{
+    const char *copy_path = text_printf("%s/copy.db", folder);
+    const char *fault = NULL;
+    struct store *store = store_open(path, &fault);
+    int count = commit_sizes[_i];
+
+    for (int version = 0; version < 3; version++) {
+        store_begin(store);
+        put_padded(store, count, 8);
+        store_undo(store);
+        put_padded(store, count, 9);
+        put_padded(store, count, version);
+        ck_assert(store_commit(store) == OK);
+    }
+    copy_file(path, copy_path);
+    copy_file(text_printf("%s-wal", path), text_printf("%s-wal", copy_path));
+
+    struct store *after_kill = store_open(copy_path, &fault);
+    for (int i = 0; i < count; i++) {
+        ck_assert_pstr_eq(store_get(store, "t", "kind", text_int(i)), padded(i, 2));
+        ck_assert_pstr_eq(store_get(after_kill, "t", "kind", text_int(i)), padded(i, 2));
+    }
+    store_close(after_kill);
+    store_close(store);
+}
+END_TEST
+
 START_TEST(a_full_disk_refuses_the_write_and_the_server_goes_on)
 {
     const char *group = "https://management.azure.com/subscriptions/s/resourceGroups/";
@@ -156,6 +237,8 @@ TEST_SUITE(store)
     tcase_add_test(tcase, lists_keep_to_their_tenant_and_prefix_in_order_of_creation);
     tcase_add_test(tcase, an_undo_goes_back_to_the_mark);
     tcase_add_test(tcase, no_answer_outlasts_a_change);
+    tcase_add_test(tcase, a_note_lasts_as_long_as_its_document);
+    tcase_add_loop_test(tcase, a_commit_is_in_the_files_when_it_returns, 0, COUNT(commit_sizes));
     tcase_add_loop_test(tcase, an_unusable_file_is_refused_untouched, 0, COUNT(unusable));
     tcase_add_test(tcase, a_full_disk_refuses_the_write_and_the_server_goes_on);
 }

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/harness.h"
@@ -71,6 +72,25 @@ START_TEST(escapes_and_numbers_read_as_cjson_reads_them)
 
     ck_assert(json_equal(json_parse(text, strlen(text), &fault), cJSON_Parse(text)));
     ck_assert(json_equal(json_parse_own(text), cJSON_Parse(text)));
+}
+END_TEST
+
+START_TEST(short_fractions_read_and_print_as_the_c_library_has_them)
+{
+    struct random random = {1};
+
+    for (int i = 0; i < 5000; i++) {
+        const char *whole = text_int((long long)(random_next(&random) >> (20 + i % 44)));
+        const char *fraction = random_text(&random, "0000123456789", (size_t)i % 5 + 1);
+        const char *text = text_printf("%s%s.%s", i % 7 == 0 ? "-" : "", whole, fraction);
+        const cJSON *value = json_parse_own(text);
+        const char *shortest = text_printf("%.15g", value->valuedouble);
+
+        ck_assert_msg(value->valuedouble == strtod(text, NULL), "%s", text);
+        ck_assert_msg(strtod(json_print(value), NULL) == value->valuedouble, "%s", text);
+        if (value->valuedouble != 0 && strtod(shortest, NULL) == value->valuedouble)
+            ck_assert_str_eq(json_print(value), shortest);
+    }
 }
 END_TEST
 
@@ -159,6 +179,7 @@ TEST_SUITE(json)
     tcase_add_test(tcase, nesting_ends_at_64_levels);
     tcase_add_test(tcase, values_print_as_they_came);
     tcase_add_test(tcase, escapes_and_numbers_read_as_cjson_reads_them);
+    tcase_add_test(tcase, short_fractions_read_and_print_as_the_c_library_has_them);
     tcase_add_test(tcase, readers_are_strict_about_case_and_range);
     tcase_add_test(tcase, writers_copy_what_has_a_parent);
     tcase_add_loop_test(tcase, merging_is_the_same_for_small_and_large_objects, 0, 2);
