@@ -80,7 +80,7 @@ static const char *filter_path(const struct call *call, const char *name)
     return NULL;
 }
 
-static enum result apply_filter(struct call *call, const cJSON *request, cJSON *items)
+static void apply_filter(struct call *call, const cJSON *request, cJSON *items)
 {
     const char *name = text_or(json_string(request, "Name"), "");
     const char *path = filter_path(call, name);
@@ -98,7 +98,6 @@ static enum result apply_filter(struct call *call, const cJSON *request, cJSON *
     }
     if (had_items && !filter.met_value && json_bool(ec2_kind(call->route->data), "partial"))
         warn(call, "ec2.filter.no-data", name);
-    return OK;
 }
 
 enum result ec2_filter(struct call *call, cJSON *items)
@@ -111,7 +110,7 @@ enum result ec2_filter(struct call *call, cJSON *items)
     if (values > MOST_FILTER_VALUES)
         TRY(violate(call, "ec2.filter.too-many", text_int(MOST_FILTER_VALUES)));
     JSON_EACH (filter, filters)
-        TRY(apply_filter(call, filter, items));
+        apply_filter(call, filter, items);
     return OK;
 }
 
@@ -157,12 +156,21 @@ static enum result add_chosen(struct call *call, const char *by, struct map *see
     return OK;
 }
 
-enum result ec2_describe(struct call *call)
+enum result ec2_choose(struct call *call, cJSON **items)
 {
-    cJSON *items = json_new_array();
     struct map seen = {0};
 
-    TRY(add_chosen(call, "id", &seen, items));
-    TRY(add_chosen(call, "name", &seen, items));
-    return ec2_reply_matches(call, seen.count > 0 ? items : ec2_list(call, call->route->data));
+    *items = json_new_array();
+    TRY(add_chosen(call, "id", &seen, *items));
+    TRY(add_chosen(call, "name", &seen, *items));
+    *items = seen.count > 0 ? *items : ec2_list(call, call->route->data);
+    return OK;
+}
+
+enum result ec2_describe(struct call *call)
+{
+    cJSON *items;
+
+    TRY(ec2_choose(call, &items));
+    return ec2_reply_matches(call, items);
 }

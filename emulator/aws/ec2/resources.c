@@ -214,3 +214,10 @@ enum result ec2_remember(struct call *call)
     }
     return OK;
 }
+
+enum result ec2_reply_created(struct call *call, const char *kind, const char *member, cJSON *resource)
+{
+    TRY(ec2_create(call, kind, resource));
+    ec2_reply(call, member, resource);
+    return ec2_remember(call);
+}

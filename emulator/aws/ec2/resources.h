@@ -62,6 +62,9 @@ NEVER_NULL cJSON *ec2_pick(const struct call *call, const char *names);
 bool ec2_replayed(struct call *call);
 enum result ec2_remember(struct call *call);
 
+/* ec2_create(), and then a remembered answer of {member: resource}. */
+MUST_CHECK enum result ec2_reply_created(struct call *call, const char *kind, const char *member, cJSON *resource);
+
 /* Clusters and pools (holds.c) */
 
 bool ec2_is_held(struct call *call, const char *id);
@@ -73,6 +76,8 @@ NEVER_NULL const char *ec2_private_address(struct call *call, const struct pool 
 
 /* Describing (describe.c). A route's `data` is its kind. */
 
+/* Those that the request names by id or name, or else all. ec2_describe() also filters them and answers. */
+MUST_CHECK enum result ec2_choose(struct call *call, cJSON **items);
 MUST_CHECK enum result ec2_describe(struct call *call);
 
 /* Takes out of `items` what the request's filters do not match. */

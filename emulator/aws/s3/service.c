@@ -70,13 +70,15 @@ struct strings s3_texts(const char *xml, const char *name)
 {
     static const struct pair entities[] = {{"&lt;", "<"},   {"&gt;", ">"},  {"&quot;", "\""}, {"&#34;", "\""},
                                            {"&apos;", "'"}, {"&#39;", "'"}, {"&amp;", "&"}};
-    const char *opening = text_printf("<%s>", name);
+    const char *opening = text_printf("<%s", name);
     struct strings texts = {0};
 
     while ((xml = strstr(xml, opening)) != NULL) {
         xml += strlen(opening);
+        if (!text_starts(xml, ">") && !text_starts(xml, "/>") && !text_starts(xml, " />"))
+            continue;
 
-        const char *text = text_slice(xml, strcspn(xml, "<"));
+        const char *text = *xml == '>' ? text_slice(xml + 1, strcspn(xml + 1, "<")) : "";
         for (size_t i = 0; i < COUNT(entities); i++)
             text = text_replace(text, entities[i].name, entities[i].value);
         strings_add(&texts, text);
@@ -94,7 +96,7 @@ enum result s3_check_text(struct call *call)
 enum result s3_take_tags(struct call *call, cJSON *tags)
 {
     struct strings keys = s3_texts(call->request->body, "Key");
-    struct strings values = s3_texts(text_replace(call->request->body, "<Value />", "<Value></Value>"), "Value");
+    struct strings values = s3_texts(call->request->body, "Value");
     cJSON *added = json_new_array();
 
     TRY(s3_check_text(call));

@@ -1,6 +1,8 @@
 #include "aws/ec2/ec2.h"
 #include "base/map.h"
 #include "base/regex.h"
+#include "pools/capacity.h"
+#include "serve/dispatch.h"
 #include "tests/harness.h"
 #include "wire/fixture.h"
 #include "wire/schema.h"
@@ -118,6 +120,31 @@ START_TEST(a_deleted_default_vpc_stays_away)
 }
 END_TEST
 
+START_TEST(an_endpoint_holds_its_vpc)
+{
+    const char *vpc = ask_for("vpcId", "Action=CreateVpc&CidrBlock=10.0.0.0/16");
+    const char *endpoint = ask_for("vpcEndpointId", text_printf("Action=CreateVpcEndpoint&VpcId=%s&ServiceName=s3", vpc));
+    const char *deletion = text_printf("Action=DeleteVpc&VpcId=%s", vpc);
+
+    ck_assert_str_eq(test_verdict(test_send("POST", EC2, deletion)), "ec2.vpc.in-use");
+    ask(text_printf("Action=DeleteVpcEndpoints&VpcEndpointId.1=%s", endpoint));
+    ask(deletion);
+}
+END_TEST
+
+START_TEST(filters_see_a_reservation_as_it_is_shown)
+{
+    const char *active = "Action=DescribeCapacityReservations&Filter.1.Name=state&Filter.1.Value.1=active";
+    const char *id = ask_for("capacityReservationId", "Action=CreateCapacityReservation&InstanceType=p5.48xlarge&"
+                                                      "InstancePlatform=Linux/UNIX&InstanceCount=1");
+
+    ck_assert_pstr_eq(ask_for("capacityReservationId", active), id);
+    reservation_set_state(regional_call(), id, "expired");
+    ck_assert(transaction_commit(test_emulator) == OK);
+    ck_assert_pstr_eq(ask_for("capacityReservationId", active), NULL);
+}
+END_TEST
+
 START_TEST(a_subnet_is_public_by_its_own_table_or_else_the_main_one)
 {
     const char *subnet = ask_for("subnetId", "Action=DescribeSubnets");
@@ -180,6 +207,8 @@ TEST_SUITE(ec2)
     tcase_add_test(tcase, no_action_breaks_on_nonsense);
     tcase_add_test(tcase, the_default_vpc_is_the_same_after_a_reset);
     tcase_add_test(tcase, a_deleted_default_vpc_stays_away);
+    tcase_add_test(tcase, an_endpoint_holds_its_vpc);
+    tcase_add_test(tcase, filters_see_a_reservation_as_it_is_shown);
     tcase_add_test(tcase, a_subnet_is_public_by_its_own_table_or_else_the_main_one);
     tcase_add_test(tcase, addresses_fill_a_subnet_stay_with_their_instances_and_are_used_again);
 }

@@ -44,8 +44,19 @@ START_TEST(a_snapshot_without_secrets_has_no_value_of_a_parameter_secret_or_stat
 }
 END_TEST
 
+START_TEST(an_empty_tag_leaves_the_next_one_its_value)
+{
+    test_ok("PUT", STATE, "a");
+    test_ok("PUT", STATE "?tagging",
+            "<Tagging><TagSet><Tag><Key>a</Key><Value/></Tag><Tag><Key>b</Key><Value /></Tag>"
+            "<Tag><Key>c</Key><Value>1</Value></Tag></TagSet></Tagging>");
+    ck_assert(text_contains(test_send("GET", STATE "?tagging", NULL)->body, "<Key>c</Key><Value>1</Value>"));
+}
+END_TEST
+
 TEST_SUITE(objects)
 {
+    tcase_add_test(tcase, an_empty_tag_leaves_the_next_one_its_value);
     tcase_add_test(tcase, any_bytes_come_back_and_stay_in_their_bucket);
     tcase_add_test(tcase, a_snapshot_without_secrets_has_no_value_of_a_parameter_secret_or_state);
 }

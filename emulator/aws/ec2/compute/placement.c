@@ -26,8 +26,7 @@ static enum result create_group(struct call *call)
     cJSON *group = ec2_new(call, GROUP, ec2_pick(call, "GroupName|Strategy|PartitionCount|SpreadLevel|LinkedGroupId"));
     json_set_string(group, "GroupArn", aws_arn(call, "ec2", text_printf(GROUP "/%s", name)));
     json_fill(group, json_member(json_get(ec2_kind(GROUP), "strategy_defaults"), strategy));
-    TRY(ec2_create(call, GROUP, group));
-    return ec2_reply(call, "PlacementGroup", group);
+    return ec2_reply_created(call, GROUP, "PlacementGroup", group);
 }
 
 static enum result delete_group(struct call *call)
@@ -124,10 +123,12 @@ static enum result cancel_reservation(struct call *call)
 
 static enum result describe_reservations(struct call *call)
 {
-    TRY(ec2_describe(call));
-    JSON_EACH (reservation, json_get(call->reply, "CapacityReservations"))
+    cJSON *items;
+
+    TRY(ec2_choose(call, &items));
+    JSON_EACH (reservation, items)
         show_available(call, reservation);
-    return OK;
+    return ec2_reply_matches(call, items);
 }
 
 const struct route ec2_placement_routes[] = {

@@ -41,11 +41,7 @@ static enum result create_acl(struct call *call)
         return OK;
     if (ec2_target(call, "vpc") == NULL)
         return FAILED;
-
-    cJSON *acl = ec2_new(call, ACL, ec2_pick(call, "VpcId"));
-    TRY(ec2_create(call, ACL, acl));
-    ec2_reply(call, "NetworkAcl", acl);
-    return ec2_remember(call);
+    return ec2_reply_created(call, ACL, "NetworkAcl", ec2_new(call, ACL, ec2_pick(call, "VpcId")));
 }
 
 static enum result delete_acl(struct call *call)

@@ -49,9 +49,7 @@ static enum result create_endpoint(struct call *call)
 
     cJSON *endpoint = ec2_new(call, ENDPOINT, ec2_pick(call, "VpcId|ServiceName|ServiceRegion|VpcEndpointType"));
     TRY(apply_settings(call, endpoint));
-    TRY(ec2_create(call, ENDPOINT, endpoint));
-    ec2_reply(call, "VpcEndpoint", endpoint);
-    return ec2_remember(call);
+    return ec2_reply_created(call, ENDPOINT, "VpcEndpoint", endpoint);
 }
 
 static enum result modify_endpoint(struct call *call)

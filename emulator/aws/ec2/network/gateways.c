@@ -6,10 +6,7 @@
 
 static enum result create_gateway(struct call *call)
 {
-    cJSON *gateway = ec2_new(call, GATEWAY, json_new_object());
-
-    TRY(ec2_create(call, GATEWAY, gateway));
-    return ec2_reply(call, "InternetGateway", gateway);
+    return ec2_reply_created(call, GATEWAY, "InternetGateway", ec2_new(call, GATEWAY, json_new_object()));
 }
 
 static enum result attach_gateway(struct call *call)
@@ -67,9 +64,7 @@ static enum result create_egress_only(struct call *call)
     cJSON *gateway =
         ec2_new(call, EGRESS_ONLY,
                 json_build("{Attachments: [{VpcId: %s, State: 'attached'}]}", json_string(call->body, "VpcId")));
-    TRY(ec2_create(call, EGRESS_ONLY, gateway));
-    ec2_reply(call, "EgressOnlyInternetGateway", gateway);
-    return ec2_remember(call);
+    return ec2_reply_created(call, EGRESS_ONLY, "EgressOnlyInternetGateway", gateway);
 }
 
 static enum result delete_egress_only(struct call *call)

@@ -108,13 +108,7 @@ static enum result create_table(struct call *call)
         return OK;
 
     const cJSON *vpc = ec2_target(call, "vpc");
-    if (vpc == NULL)
-        return FAILED;
-
-    cJSON *table = new_table(call, vpc);
-    TRY(ec2_create(call, TABLE, table));
-    ec2_reply(call, "RouteTable", table);
-    return ec2_remember(call);
+    return vpc != NULL ? ec2_reply_created(call, TABLE, "RouteTable", new_table(call, vpc)) : FAILED;
 }
 
 static enum result delete_table(struct call *call)

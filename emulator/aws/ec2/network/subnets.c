@@ -66,8 +66,7 @@ static enum result create_subnet(struct call *call)
         json_set(subnet, "Ipv6CidrBlockAssociationSet",
                  json_build("[{AssociationId: %s, Ipv6CidrBlock: %s, Ipv6CidrBlockState: {State: 'associated'}}]",
                             aws_new_id(call, "subnet-cidr-assoc"), json_string(call->body, "Ipv6CidrBlock")));
-    TRY(ec2_create(call, "subnet", subnet));
-    return ec2_reply(call, "Subnet", subnet);
+    return ec2_reply_created(call, "subnet", "Subnet", subnet);
 }
 
 static enum result modify_attribute(struct call *call)

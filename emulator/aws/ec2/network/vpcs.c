@@ -107,6 +107,7 @@ static const struct part {
     const char *mark;
 } parts[] = {
     {"subnet", "VpcId"},
+    {"vpc-endpoint", "VpcId"},
     {"internet-gateway", "Attachments.0.VpcId"},
     {"egress-only-internet-gateway", "Attachments.0.VpcId"},
     {"route-table", "VpcId", "Associations.0.Main"},
