@@ -1,6 +1,6 @@
+/* A document holds the spellings of one part, as an array, or else {wholes: []}. */
 #include "serve/confided.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/codec.h"
@@ -9,64 +9,55 @@
 
 #define CONFIDED_KIND PRIVATE_KINDS "confided"
 
-enum {
-    SHORTEST_SECRET = 6,
-};
-
-void confide(struct call *call, const char *secret)
+/* A snapshot names what it leaves out, so the id must not be a digest by which a guess could be checked. */
+static void record(struct call *call, const cJSON *document)
 {
-    if (text_length(secret) < SHORTEST_SECRET)
+    document_put(call, CONFIDED_KIND, text_int(document_count(call, CONFIDED_KIND, "")), document);
+}
+
+/* Where a template runs is shown all the same, and nothing could be restored without it. */
+static bool is_place(const struct call *call, const cJSON *value, const char *secret)
+{
+    return text_contains(call->tenant, secret) || text_contains(call->region, secret) ||
+           json_is(value, "location", secret);
+}
+
+void confide(struct call *call, const struct hidden *hidden, const cJSON *value)
+{
+    if (hidden->parts.count + hidden->wholes.count == 0)
         return;
 
-    const char *quoted = json_print(json_new_string(secret));
-    cJSON *spellings =
-        json_build("[%s, %s, %s]", secret, text_slice(quoted + 1, strlen(quoted) - 2), percent_encode(secret));
+    cJSON *shown = json_copy(value);
+    secrets_remove(&(struct search){0}, shown);
 
-    /* A snapshot names what it leaves out, so the id must not be a digest by which a guess could be checked. */
-    JSON_EACH (known, document_list(call, CONFIDED_KIND, "")) {
-        if (json_is(known, "0", secret))
-            return;
+    struct hidden found = hidden_in(hidden, shown);
+    if (found.parts.count + found.wholes.count == 0)
+        return;
+
+    const struct hidden *known = confided_secrets(call->emulator->store, call->tenant);
+    struct strings wholes = {0};
+    STRINGS_EACH (part, found.parts) {
+        const char *quoted = json_print(json_new_string(part));
+
+        if (!is_place(call, value, part) && (known == NULL || map_get(&known->is_part, part) == NULL))
+            record(call, json_build("[%s, %s, %s, %s]", part, text_slice(quoted + 1, strlen(quoted) - 2),
+                                    percent_encode(part), text_lower(part)));
     }
-    document_put(call, CONFIDED_KIND, text_int(document_count(call, CONFIDED_KIND, "")), spellings);
+    STRINGS_EACH (whole, found.wholes)
+        strings_add(&wholes, known == NULL || map_get(&known->is_whole, whole) == NULL ? whole : NULL);
+    if (wholes.count > 0)
+        record(call, json_build("{wholes: %p}", json_new_strings(wholes)));
 }
 
-static int longer_first(const void *a, const void *b)
-{
-    return (int)strlen(*(const char *const *)b) - (int)strlen(*(const char *const *)a);
-}
-
-struct strings confided_secrets(struct store *store, const char *tenant)
+struct hidden *confided_secrets(struct store *store, const char *tenant)
 {
     struct records records = store_list(store, tenant, CONFIDED_KIND, "");
-    struct strings secrets = {0};
+    struct hidden *hidden = records.count > 0 ? NEW(struct hidden) : NULL;
 
     for (size_t i = 0; i < records.count; i++) {
-        JSON_EACH (spelling, json_parse_own(records.items[i].text))
-            strings_add(&secrets, text_blank(json_string(spelling, "")) ? NULL : spelling->valuestring);
+        const cJSON *document = json_parse_own(records.items[i].text);
+
+        hidden_add(hidden, document, cJSON_IsObject(document));
     }
-    if (secrets.count > 0)
-        qsort(secrets.items, secrets.count, sizeof(*secrets.items), longer_first);
-    return secrets;
-}
-
-bool confided_remove(struct strings secrets, cJSON *value)
-{
-    bool found = false;
-
-    if (cJSON_IsRaw(value)) {
-        cJSON *tree = json_parse_own(value->valuestring);
-
-        found = confided_remove(secrets, tree);
-        value->valuestring = found ? json_print(tree) : value->valuestring;
-    } else if (cJSON_IsString(value)) {
-        STRINGS_EACH (secret, secrets) {
-            if (text_contains(value->valuestring, secret)) {
-                value->valuestring = text_replace(value->valuestring, secret, REDACTED);
-                found = true;
-            }
-        }
-    }
-    JSON_EACH (item, value)
-        found |= confided_remove(secrets, item);
-    return found;
+    return hidden;
 }

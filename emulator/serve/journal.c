@@ -207,25 +207,17 @@ static struct draft *draft_of_call(struct call *call, const char *type, const st
     return draft;
 }
 
-static const char *without_confided(struct strings secrets, const char *text)
-{
-    cJSON *value = json_new_string(text);
-
-    confided_remove(secrets, value);
-    return json_string(value, "");
-}
-
 static void remove_confided(struct call *call, struct draft *draft)
 {
-    struct strings secrets = confided_secrets(call->emulator->store, call->tenant);
+    const struct hidden *secrets = confided_secrets(call->emulator->store, call->tenant);
 
-    if (secrets.count == 0)
+    if (secrets == NULL)
         return;
-    draft->path = without_confided(secrets, draft->path);
-    draft->resource = without_confided(secrets, draft->resource);
+    draft->path = hidden_cut(secrets, draft->path);
+    draft->resource = hidden_cut(secrets, draft->resource);
     JSON_EACH (member, draft->more) {
         if (text_among(member->string, "body|form|reply|message|warnings|target"))
-            confided_remove(secrets, member);
+            hidden_remove(secrets, member);
     }
 }
 
@@ -324,8 +316,7 @@ void journal_add_request(struct call *call, const char *body)
     else if (shows_bodies && call->problem == NULL && is_first_cluster_read(call))
         add_printed(entry, "reply", redact_print(json_parse_own(call->response.body)));
     json_assign(entry, call->notes);
-    if (call->outer != NULL || call->problem != NULL || json_has(entry, "reply") || call_writes(call))
-        remove_confided(call, draft);
+    remove_confided(call, draft);
     if (call->outer == NULL) {
         append(call->emulator->journal, draft);
         return;

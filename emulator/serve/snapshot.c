@@ -4,7 +4,6 @@
 
 #include "base/codec.h"
 #include "serve/clock.h"
-#include "serve/confided.h"
 #include "serve/faults.h"
 #include "serve/withheld.h"
 #include "store/format.h"
@@ -75,15 +74,17 @@ static cJSON *take_state(struct emulator *emulator, struct records documents, st
         if (text_equal(row.kind, CLOCK_KIND))
             json_append(json_get(state, "clocks"), take_clock(emulator, row.tenant));
         else if ((row.text = take_text(withheld, row.kind, row.id, row.text)) != NULL)
-            json_append(json_get(state, "documents"), json_build("{tenant: %s, kind: %s, id: %s, alias: %s, body: %s}",
-                                                                 row.tenant, row.kind, row.id, row.alias, row.text));
+            json_append(json_get(state, "documents"),
+                        json_build("{tenant: %s, kind: %s, id: %s, alias: %s, body: %s}", row.tenant, row.kind,
+                                   withhold_id(withheld, row.id), withhold_id(withheld, row.alias), row.text));
     }
     for (size_t i = 0; i < operations.count; i++) {
         struct operation_record row = operations.items[i];
 
         json_append(json_get(state, "operations"),
-                    json_build("{tenant: %s, id: %s, scope: %s, running: %i, body: %s}", row.tenant, row.id, row.scope,
-                               row.running, take_text(withheld, "operation", row.id, row.text)));
+                    json_build("{tenant: %s, id: %s, scope: %s, running: %i, body: %s}", row.tenant,
+                               withhold_id(withheld, row.id), withhold_id(withheld, row.scope), row.running,
+                               take_text(withheld, "operation", row.id, row.text)));
     }
     json_set(state, "withheld", withheld != NULL ? withheld_notes(withheld) : NULL);
     return state;
@@ -106,8 +107,7 @@ cJSON *snapshot_take(struct emulator *emulator, bool with_secrets)
     cJSON *snapshot = json_build(
         "{format: %s, version: %d, drypool: %s, options: %p, checksum: '', state: %p}", FORMAT, STORE_FORMAT,
         DRYPOOL_VERSION, take_options(&emulator->settings),
-        take_state(emulator, documents, operations,
-                   with_secrets ? NULL : &(struct withheld){emulator, confided_secrets(emulator->store, NULL)}));
+        take_state(emulator, documents, operations, with_secrets ? NULL : withheld_new(emulator, documents)));
     json_set_string(snapshot, "checksum", checksum_of(snapshot));
     return snapshot;
 }

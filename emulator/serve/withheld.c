@@ -1,5 +1,6 @@
 #include "serve/withheld.h"
 
+#include "base/buffer.h"
 #include "base/codec.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -11,6 +12,25 @@ enum {
     MOST_NOTES = 1000,
     LONGEST_NOTE = 500,
 };
+
+struct withheld *withheld_new(const struct emulator *emulator, struct records documents)
+{
+    struct withheld *withheld = NEW(struct withheld);
+    struct buffer ids = {0};
+
+    *withheld = (struct withheld){emulator, confided_secrets(emulator->store, NULL)};
+    if (withheld->confided == NULL)
+        return withheld;
+    for (size_t i = 0; i < documents.count; i++)
+        buffer_printf(&ids, "/%s/%s/", documents.items[i].id, text_or(documents.items[i].alias, ""));
+    hidden_rename(withheld->confided, buffer_text(&ids));
+    return withheld;
+}
+
+const char *withhold_id(const struct withheld *withheld, const char *id)
+{
+    return withheld != NULL && withheld->confided != NULL ? hidden_cut(withheld->confided, id) : id;
+}
 
 static const char *stand_in(const struct search *search, const char *name, const char *secret)
 {
@@ -48,7 +68,8 @@ static const char *each_once(struct strings names)
 static void note(struct withheld *withheld, const char *kind, const char *id, const char *what)
 {
     if (withheld->notes.count < MOST_NOTES)
-        strings_add(&withheld->notes, text_cut(text_printf("%s %s: %s", kind, id, what), LONGEST_NOTE));
+        strings_add(&withheld->notes,
+                    text_cut(text_printf("%s %s: %s", kind, withhold_id(withheld, id), what), LONGEST_NOTE));
     else
         withheld->unnoted++;
 }
@@ -59,7 +80,7 @@ const char *withhold(struct withheld *withheld, const char *kind, const char *id
         note(withheld, kind, id, "all of it");
         return NULL;
     }
-    if (is_public(kind, id) && withheld->confided.count == 0)
+    if (is_public(kind, id) && withheld->confided == NULL)
         return text;
 
     struct arena scratch = {0};
@@ -69,7 +90,7 @@ const char *withhold(struct withheld *withheld, const char *kind, const char *id
 
     if (!is_public(kind, id))
         secrets_remove(&search, document);
-    if (confided_remove(withheld->confided, document))
+    if (withheld->confided != NULL && hidden_remove(withheld->confided, document))
         strings_add(&search.found, "a template's secret parameter");
 
     const char *cleaned = search.found.count > 0 ? json_print(document) : NULL;

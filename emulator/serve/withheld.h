@@ -2,16 +2,22 @@
 #pragma once
 
 #include "serve/emulator.h"
+#include "serve/hidden.h"
 
 /* A document whose kind starts with this is secret as a whole, such as an object that may be a Terraform state. */
 #define PRIVATE_KINDS "private."
 
 struct withheld {
     const struct emulator *emulator;
-    struct strings confided; /* See serve/confided.h. */
+    struct hidden *confided; /* NULL if there are none. */
     struct strings notes;    /* What was left out of where: a line for each document, up to a limit. */
     int unnoted;
 };
+
+NEVER_NULL struct withheld *withheld_new(const struct emulator *emulator, struct records documents);
+
+/* An id, alias or scope, with another name in place of a secret one. `withheld` and `id` may be NULL. */
+const char *withhold_id(const struct withheld *withheld, const char *id);
 
 /* The JSON text of a document or operation without its secrets; NULL if nothing of it may be shown. */
 const char *withhold(struct withheld *withheld, const char *kind, const char *id, const char *text);

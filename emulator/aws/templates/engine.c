@@ -9,6 +9,7 @@
 #include "aws/templates/stack.h"
 #include "aws/templates/types.h"
 #include "serve/clock.h"
+#include "serve/confided.h"
 #include "serve/operations.h"
 #include "serve/rules.h"
 
@@ -128,6 +129,7 @@ static cJSON *converge(struct work *work, struct context *context, const struct 
                  resource != NULL ? "UPDATE" : "CREATE", context->fault);
         return NULL;
     }
+    confide(work->call, &context->hidden, properties);
     if (creates && !retries) {
         json_assign(resource, json_build("{retired: true, replaced: true, policy: %s}",
                                          text_or(policy(context, item->declaration, "UpdateReplacePolicy"), "Delete")));
@@ -174,6 +176,7 @@ static void finish_building(struct work *work, struct context *context)
     fail(work, fault);
     if (fault != NULL)
         return;
+    confide(work->call, &context->hidden, outputs);
     stack_set_outputs(work->call, work->stack, outputs);
     note_imports(work->stack, (struct strings){0}, context->imports);
     JSON_EACH (resource, work->resources) {
@@ -206,12 +209,14 @@ static void build(struct work *work)
         cJSON *resource = map_get(&current, item->name);
 
         if (json_has(work->stack, "run.failure"))
-            return;
+            break;
         if (!json_bool(resource, "done") && !json_has(resource, "job") && is_ready(context, item))
             resource = converge(work, context, item, resource);
         if (json_bool(resource, "done"))
             map_put(&context->made, item->name, json_get(resource, "attributes"));
     }
+    JSON_EACH (resource, work->resources)
+        confide(work->call, &context->hidden, json_get(resource, "attributes"));
     if (!is_busy(work) && !json_has(work->stack, "run.failure"))
         finish_building(work, context);
 }
@@ -259,8 +264,7 @@ static bool sweep_once(struct work *work, bool with_late_ones)
     return moved;
 }
 
-/* A resource may be held by another that the template does not tie it to, so a delete is tried again after the others.
- */
+/* A resource may be held by one that the template does not tie it to, so its delete is tried again afterwards. */
 static bool retry(struct work *work)
 {
     int left = 0;

@@ -8,7 +8,6 @@
 #include "base/cidr.h"
 #include "base/codec.h"
 #include "base/regex.h"
-#include "serve/confided.h"
 
 enum {
     MOST_BYTES = 16 * 1024 * 1024, /* Of all results together: functions within functions can double a text. */
@@ -27,9 +26,7 @@ cJSON *context_fail(struct context *context, const char *format, ...)
     va_start(args, format);
     const char *fault = text_vprintf(format, args);
     va_end(args);
-    STRINGS_EACH (value, context->hidden)
-        fault = text_blank(value) ? fault : text_replace(fault, value, "****");
-    context->fault = text_cut(fault, LONGEST_FAULT);
+    context->fault = text_cut(hidden_mask(&context->hidden, fault, "****"), LONGEST_FAULT);
     return NULL;
 }
 
@@ -137,20 +134,20 @@ static cJSON *get_azs(struct context *context, const cJSON *argument)
 
 /* Text and lists */
 
-/* What is made of a hidden value is hidden too, though it no longer shows that value. */
-static cJSON *derived(struct context *context, const char *source, const char *result, bool whole)
+/* What is made of a hidden value is hidden too, though it may no longer show that value. */
+static cJSON *derived(struct context *context, const cJSON *source, cJSON *result, bool respells)
 {
-    STRINGS_EACH (value, context->hidden) {
-        if (!text_blank(value) && text_contains(source, value) && (whole || text_contains(value, result)) &&
-            spend(context, BYTES_PER_SECRET))
-            confide(context->call, result);
-    }
-    return json_new_string(result);
+    size_t known = context->hidden.parts.count;
+    size_t searches = respells && known > 0 ? known + (size_t)json_count(result) : 0;
+
+    if (spend(context, searches * text_length(source->valuestring) / BYTES_PER_VALUE))
+        hidden_follow(&context->hidden, source, result, respells);
+    return spend(context, (context->hidden.parts.count - known) * BYTES_PER_SECRET) ? result : NULL;
 }
 
 static cJSON *base64(struct context *context, const cJSON *argument)
 {
-    return derived(context, argument->valuestring, base64_encode(argument->valuestring), true);
+    return derived(context, argument, json_new_string(base64_encode(argument->valuestring)), true);
 }
 
 static cJSON *join(struct context *context, const cJSON *arguments)
@@ -160,25 +157,26 @@ static cJSON *join(struct context *context, const cJSON *arguments)
 
     if ((int)parts.count != json_count(json_get(arguments, "1")))
         return context_fail(context, "Fn::Join takes a list of strings");
-    return spend(context, parts.count * strlen(separator)) ? json_new_string(strings_join(parts, separator)) : NULL;
+    if (!spend(context, parts.count * strlen(separator)))
+        return NULL;
+    return derived(context, arguments, json_new_string(strings_join(parts, separator)), false);
 }
 
 static cJSON *split(struct context *context, const cJSON *arguments)
 {
     const char *separator = json_string(arguments, "0");
-    const char *source = json_string(arguments, "1");
+    const cJSON *source = json_get(arguments, "1");
     cJSON *parts = json_new_array();
 
     if (*separator == '\0')
         return context_fail(context, "Fn::Split takes a delimiter that is not empty");
-    for (const char *at = source;
-         at != NULL && spend(context, BYTES_PER_VALUE + context->hidden.count * strlen(source));) {
+    for (const char *at = source->valuestring; at != NULL && spend(context, BYTES_PER_VALUE);) {
         const char *end = strstr(at, separator);
 
-        json_append(parts, derived(context, source, end != NULL ? text_slice(at, (size_t)(end - at)) : at, false));
+        json_append(parts, json_new_string(end != NULL ? text_slice(at, (size_t)(end - at)) : at));
         at = end != NULL ? end + strlen(separator) : NULL;
     }
-    return parts;
+    return derived(context, source, parts, true);
 }
 
 static cJSON *select_item(struct context *context, const cJSON *arguments)
@@ -194,7 +192,7 @@ static cJSON *substitute(struct context *context, const cJSON *argument)
     const char *text = text_or(json_string(argument, ""), json_string(argument, "0"));
     struct buffer out = {0};
     struct map variables = {0};
-    bool known = true;
+    cJSON *used = json_new_array();
 
     if (text == NULL)
         return is_not_known(argument) ? unknown_value() : json_new_string("");
@@ -213,12 +211,12 @@ static cJSON *substitute(struct context *context, const cJSON *argument)
             return context_fail(context, "Fn::Sub needs a string for ${%s}", name->valuestring);
         if (!spend(context, BYTES_PER_VALUE + text_length(json_string(value, ""))))
             return NULL;
-        known &= !is_not_known(value);
+        json_append(used, json_copy(value));
         buffer_add_bytes(&out, text, (size_t)(open - text));
         buffer_add(&out, json_string(value, ""));
     }
     buffer_add(&out, text);
-    return known ? json_new_string(buffer_text(&out)) : unknown_value();
+    return is_not_known(used) ? unknown_value() : derived(context, used, json_new_string(buffer_text(&out)), false);
 }
 
 static cJSON *cidr(struct context *context, const cJSON *arguments)
@@ -241,9 +239,9 @@ static cJSON *length(UNUSED struct context *context, const cJSON *argument)
     return json_new_string(text_int(json_count(argument)));
 }
 
-static cJSON *to_json_string(UNUSED struct context *context, const cJSON *argument)
+static cJSON *to_json_string(struct context *context, const cJSON *argument)
 {
-    return json_new_string(json_print(argument));
+    return derived(context, argument, json_new_string(json_print(argument)), false);
 }
 
 /* Truths */
@@ -305,8 +303,7 @@ static cJSON *choose(struct context *context, const cJSON *arguments)
     return context_evaluate(context, json_get(arguments, json_is(truth, "", "true") ? "1" : "2"));
 }
 
-/* `form` is a pattern for the argument's outline: s, l or o for a string, list or object; a list's items follow its l.
- */
+/* `form` matches the argument's outline: s, l or o for a string, list or object. A list's items follow its l. */
 static const struct function {
     const char *name;
     cJSON *(*apply)(struct context *context, const cJSON *argument);

@@ -10,6 +10,10 @@
 #include "serve/rules.h"
 #include "serve/withheld.h"
 
+enum {
+    KEPT_TEXTS = 1000,
+};
+
 /* A template's text may hold secrets in ways that only its tree shows, so it is kept apart, by its digest. */
 #define TEXT_KIND PRIVATE_KINDS "cloudformation.template"
 
@@ -76,7 +80,8 @@ static void resolve_references(struct context *context, cJSON *value)
 
     for (int left = 60; reference != NULL && left > 0; left--) {
         const char *name = regex_capture(reference, "^\\{\\{resolve:ssm:([^:}]+)");
-        const char *found = name != NULL ? parameter_in_ssm(context->call, name) : NULL;
+        bool is_secure = false;
+        const char *found = name != NULL ? parameter_in_ssm(context->call, name, &is_secure) : NULL;
 
         /* A resource of this very stack may yet make it. */
         if (found == NULL && !context->planning)
@@ -86,6 +91,10 @@ static void resolve_references(struct context *context, cJSON *value)
             return;
         value->valuestring =
             text_replace(value->valuestring, reference, text_replace(found, "{{resolve:", "{ {resolve:"));
+        if (is_secure) {
+            hidden_add(&context->hidden, json_new_string(found), false);
+            hidden_follow(&context->hidden, json_new_string(found), json_copy(value), false);
+        }
         reference = regex_capture(value->valuestring, "(\\{\\{resolve:[^}]*\\}\\})");
     }
     JSON_EACH (item, value)
@@ -137,16 +146,28 @@ static cJSON *add_change(cJSON *changes, const char *action, const char *name, c
                     "ResourceChange");
 }
 
-/* Returns the attributes that the resource will still have. */
-static cJSON *foresee(cJSON *changes, const cJSON *resource, const cJSON *declaration, const cJSON *properties)
+/* What a declaration can change beside its properties. No request follows, but the stack must learn of it. */
+static struct strings changed_settings(const cJSON *old, const cJSON *declaration)
+{
+    struct strings names =
+        STRINGS_OF("Metadata", "CreationPolicy", "UpdatePolicy", "DeletionPolicy", "UpdateReplacePolicy");
+    struct strings changed = {0};
+
+    STRINGS_EACH (name, names)
+        strings_add(&changed, json_equal(json_get(old, name), json_get(declaration, name)) ? NULL : name);
+    return changed;
+}
+
+/* Returns the attributes that the resource will still have. `scope` has what changes beside its properties. */
+static cJSON *foresee(cJSON *changes, const cJSON *resource, const cJSON *declaration, const cJSON *properties,
+                      struct strings scope)
 {
     const cJSON *type = type_find(json_string(declaration, "Type"));
     struct strings changed = changed_properties(json_get(resource, "properties"), properties);
     bool replaced = needs_replacement(resource, declaration, properties);
     cJSON *attributes = json_copy(json_get(resource, "attributes"));
-    struct strings scope = {0};
 
-    if (changed.count == 0 && !replaced)
+    if (changed.count + scope.count == 0 && !replaced)
         return attributes;
 
     cJSON *change = add_change(changes, "Modify", declaration->string, type->string, resource);
@@ -161,7 +182,7 @@ static cJSON *foresee(cJSON *changes, const cJSON *resource, const cJSON *declar
                                is_not_known(json_member(properties, name)) ? "Dynamic" : "Static"));
     }
     json_set(change, "Scope", json_new_strings(scope));
-    type_forget_moving(type, attributes);
+    type_forget_moving(type, changed.count > 0 ? attributes : NULL);
     return replaced ? NULL : attributes;
 }
 
@@ -179,7 +200,10 @@ static cJSON *list_changes(struct context *context, struct plan plan, const cJSO
         const cJSON *resource = map_get(&existing, item->name);
         const cJSON *type = map_get(&context->declared, item->name);
         const cJSON *properties = goal_properties(context, goal, item->declaration);
-        cJSON *attributes = resource != NULL ? foresee(changes, resource, item->declaration, properties) : NULL;
+        struct strings settings =
+            changed_settings(json_member(json_get(stack, "goal.template.Resources"), item->name), item->declaration);
+        cJSON *attributes =
+            resource != NULL ? foresee(changes, resource, item->declaration, properties, settings) : NULL;
 
         if (resource == NULL)
             add_change(changes, "Add", item->name, type->string, NULL);
@@ -204,6 +228,13 @@ static enum result check_capabilities(struct call *call, const cJSON *template)
     if (needed == NULL || strings_has(given, needed) || strings_has(given, "CAPABILITY_NAMED_IAM"))
         return OK;
     return violate(call, "cloudformation.stack.capabilities", needed);
+}
+
+/* Clients differ in whether they send a list that is empty. */
+static bool same_list(const cJSON *a, const cJSON *b, const char *name)
+{
+    return json_equal(json_get(a, name), json_get(b, name)) ||
+           json_count(json_get(a, name)) + json_count(json_get(b, name)) == 0;
 }
 
 cJSON *goal_from_request(struct call *call, const cJSON *stack)
@@ -231,11 +262,12 @@ cJSON *goal_from_request(struct call *call, const cJSON *stack)
     context->spent = 0;
 
     cJSON *changes = list_changes(context, plan, stack, goal);
-    bool is_same = json_first(changes) == NULL && !stack_is(stack, "CREATE_FAILED|UPDATE_FAILED") &&
-                   json_equal(json_get(old, "template.Outputs"), json_get(template, "Outputs")) &&
-                   json_equal(json_get(old, "Parameters"), parameters) &&
-                   json_equal(json_get(old, "Tags"), json_get(goal, "Tags"));
+    bool is_same = json_first(changes) == NULL && old != NULL && !stack_is(stack, "CREATE_FAILED|UPDATE_FAILED") &&
+                   same_list(stack, json_build("{Outputs: %p}", context_outputs(context)), "Outputs") &&
+                   same_list(old, goal, "Parameters") && same_list(old, goal, "Tags") &&
+                   same_list(old, goal, "NotificationARNs");
     json_set(goal, "changes", is_same ? NULL : changes);
     document_put(call, TEXT_KIND, json_string(goal, "text"), json_new_string(text));
+    store_trim(call->emulator->store, TEXT_KIND, KEPT_TEXTS);
     return goal;
 }

@@ -1,8 +1,8 @@
 /* CloudFormation's template language: reading a template, giving it parameters, and evaluating its functions. */
 #pragma once
 
-#include "base/map.h"
 #include "serve/call.h"
+#include "serve/hidden.h"
 
 #define EXPORT_KIND "cloudformation.export" /* By REGION/NAME: {Name, Value, ExportingStackId}. */
 
@@ -14,7 +14,7 @@ struct context {
     struct map conditions; /* Their truths. */
     struct map declared;   /* The resources whose condition holds: their types' rows. */
     struct map made;       /* Those that exist: their attributes. What refers to another is unknown. */
-    struct strings hidden; /* The values of NoEcho parameters. */
+    struct hidden hidden;  /* The values of NoEcho parameters, and what is made of them. */
     bool planning;         /* A missing export is unknown, not a fault. */
 
     struct strings needs; /* The resources, or conditions, that were referred to. */
@@ -69,7 +69,7 @@ NEVER_NULL cJSON *parameters_declared(const cJSON *template);
 NEVER_NULL cJSON *parameter_value(const cJSON *declaration, const cJSON *parameter);
 
 /* The value of a parameter in Systems Manager, or NULL. */
-const char *parameter_in_ssm(struct call *call, const char *name);
+const char *parameter_in_ssm(struct call *call, const char *name, bool *is_secure);
 
 /* functions.c */
 

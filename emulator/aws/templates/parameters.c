@@ -5,7 +5,6 @@
 #include "aws/templates/language.h"
 #include "aws/templates/types.h"
 #include "base/regex.h"
-#include "serve/confided.h"
 #include "serve/rules.h"
 #include "wire/fixture.h"
 
@@ -40,10 +39,11 @@ cJSON *parameter_value(const cJSON *declaration, const cJSON *parameter)
     return is_list(declaration) ? json_new_strings(items_of(declaration, value)) : json_new_string(value);
 }
 
-const char *parameter_in_ssm(struct call *call, const char *name)
+const char *parameter_in_ssm(struct call *call, const char *name, bool *is_secure)
 {
     const cJSON *found = send_action(call, NULL, "ssm:GetParameters", NULL, json_build("{Names: [%s]}", name))->reply;
 
+    *is_secure = json_is(found, "Parameters.0.Type", "SecureString");
     JSON_EACH (assumed, json_has(found, "Parameters.0") ? NULL : fixture("aws/cloudformation/assumed_parameters")) {
         if (text_matches(name, assumed->string))
             return assumed->valuestring;
@@ -90,10 +90,11 @@ static const char *misfit(const cJSON *declaration, const char *value)
 }
 
 /* No message here shows a value, which may be hidden. */
-static enum result settle(struct call *call, const cJSON *declaration, cJSON *parameter, struct strings *hidden)
+static enum result settle(struct call *call, const cJSON *declaration, cJSON *parameter, size_t *hidden)
 {
     const char *value = json_string(parameter, "ParameterValue");
     const char *subject = text_printf("Parameter '%s' is not valid", declaration->string);
+    bool is_secure = false;
 
     TRY(template_check_limit(call, "bytes in a parameter", text_length(value)));
 
@@ -106,17 +107,16 @@ static enum result settle(struct call *call, const cJSON *declaration, cJSON *pa
                         text_or(json_string(declaration, "ConstraintDescription"), cause)));
     }
     if (text_starts(json_string(declaration, "Type"), IN_SSM)) {
-        value = parameter_in_ssm(call, value);
+        value = parameter_in_ssm(call, value, &is_secure);
         if (value == NULL)
             return reject(call, "cloudformation.parameter.unmatched", declaration->string,
                           "name nothing in the parameter store");
         json_set_string(parameter, "ResolvedValue", value);
         items = items_of(declaration, value);
     }
-    if (is_hidden(declaration)) {
+    if (is_secure || is_hidden(declaration)) {
         json_set_bool(parameter, "NoEcho", true);
-        STRINGS_EACH (item, items)
-            strings_add(hidden, item);
+        *hidden += items.count;
     }
     return OK;
 }
@@ -125,7 +125,7 @@ static enum result settle_all(struct call *call, const cJSON *declarations, cons
 {
     const cJSON *given = json_get(call->body, "Parameters");
     struct strings missing = {0};
-    struct strings hidden = {0};
+    size_t hidden = 0;
 
     JSON_EACH (parameter, given) {
         const char *key = text_or(json_string(parameter, "ParameterKey"), "");
@@ -150,9 +150,7 @@ static enum result settle_all(struct call *call, const cJSON *declarations, cons
                                    json_build("{ParameterKey: %s, ParameterValue: %s}", declaration->string, value)),
                        &hidden));
     }
-    TRY(template_check_limit(call, "NoEcho values", hidden.count));
-    STRINGS_EACH (value, hidden)
-        confide(call, value);
+    TRY(template_check_limit(call, "NoEcho values", hidden));
     return missing.count > 0
                ? reject(call, "cloudformation.parameter.unmatched", strings_join(missing, ", "), "must have values")
                : OK;

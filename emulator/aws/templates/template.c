@@ -130,12 +130,11 @@ struct context *template_context(struct call *call, const cJSON *stack, const cJ
         map_put(&context->values, text_printf("AWS::%s", value->string), value);
     JSON_EACH (declaration, json_get(context->template, "Parameters")) {
         const cJSON *parameter = json_find(json_get(goal, "Parameters"), "ParameterKey", declaration->string);
+        cJSON *value = parameter != NULL ? parameter_value(declaration, parameter) : unknown_value();
 
-        map_put(&context->values, declaration->string,
-                parameter != NULL ? parameter_value(declaration, parameter) : unknown_value());
+        map_put(&context->values, declaration->string, value);
         if (json_bool(parameter, "NoEcho"))
-            strings_add(&context->hidden,
-                        text_or(json_string(parameter, "ResolvedValue"), json_string(parameter, "ParameterValue")));
+            hidden_add(&context->hidden, value, false);
     }
     return context;
 }

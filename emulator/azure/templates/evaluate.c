@@ -1,97 +1,14 @@
-/* Evaluates the parts of a template, within bounds on size, depth and work. */
-#include <math.h>
+/* Evaluates the parts of a template: expressions, calls and loops. */
 #include <string.h>
 
-#include "azure/resource_path.h"
 #include "azure/templates/functions.h"
-#include "serve/confided.h"
 #include "wire/fixture.h"
 
 enum {
-    NODE_COST = sizeof(cJSON),
-    PARSE_COST = 16,     /* For each character. */
-    READ_DISCOUNT = 8,   /* Reading a value takes time, but no memory. */
-    LONGEST_QUOTE = 200, /* Of an expression, in a message. */
+    PARSE_COST = 16, /* For each character. */
 };
 
 static const cJSON *evaluate_expression(struct template *template, const struct expression *expression);
-
-cJSON *member(const cJSON *object, const char *name)
-{
-    return cJSON_IsObject(object) ? cJSON_GetObjectItem(object, name) : NULL;
-}
-
-const char *member_text(const cJSON *object, const char *name)
-{
-    return cJSON_GetStringValue(member(object, name));
-}
-
-cJSON *new_integer(long long number)
-{
-    return fabs((double)number) < 0x1p53 ? cJSON_CreateNumber((double)number) : json_parse_own(text_int(number));
-}
-
-long long integer_of(const cJSON *value)
-{
-    long long number = json_long(value, "", 0);
-
-    text_to_int(value->valuestring, &number);
-    return number;
-}
-
-cJSON *new_unknown(void)
-{
-    return cJSON_CreateRaw("null");
-}
-
-bool holds_unknown(const cJSON *value)
-{
-    JSON_EACH (item, value) {
-        if (holds_unknown(item))
-            return true;
-    }
-    return cJSON_IsRaw(value);
-}
-
-const struct binding *binding_new(struct binding binding)
-{
-    return memcpy(NEW(struct binding), &binding, sizeof binding);
-}
-
-struct template *template_new(struct call *call, const char *id, const char *location, const cJSON *source,
-                              const cJSON *given)
-{
-    struct template *template = NEW(struct template);
-    struct resource_path path;
-
-    if (call->context == NULL)
-        call->context = call->outer != NULL && call->outer->context != NULL ? call->outer->context : NEW(struct effort);
-    resource_path_of_id(id, &path);
-
-    const char *group = strings_at(strings_split(path.scope, '/'), 4);
-    *template = (struct template){call, call->context, id, path.scope, group, location, source, given};
-    return template;
-}
-
-const char *without_secrets(const struct template *template, const char *text)
-{
-    cJSON *shown = json_new_string(text);
-
-    template->effort->spent += (long long)(template->effort->secrets.count * strlen(text) / READ_DISCOUNT);
-    confided_remove(template->effort->secrets, shown);
-    return shown->valuestring;
-}
-
-void *template_fail(struct template *template, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    const char *fault = without_secrets(template, text_vprintf(format, args));
-    va_end(args);
-    (void)reject(template->call, "arm.template.invalid", text_or(template->place, "the template"), fault);
-    return NULL;
-}
 
 void *function_fail(struct invocation *in, const char *format, ...)
 {
@@ -103,60 +20,6 @@ void *function_fail(struct invocation *in, const char *format, ...)
     if (text_equal(in->expression->function, ACCESS))
         return template_fail(in->template, "%s", fault);
     return template_fail(in->template, "%s(): %s", in->expression->function, fault);
-}
-
-void *template_lacks(struct template *template, const char *feature)
-{
-    feature = text_cut(without_secrets(template, feature), LONGEST_QUOTE);
-    json_set_string(template->call->notes, "not_imitated.route", feature);
-    (void)reject(template->call, "request.not-imitated", feature, "");
-    return NULL;
-}
-
-enum result template_limit(struct template *template, const char *what, long long amount)
-{
-    static const cJSON *limits;
-
-    if (limits == NULL)
-        limits = fixture("azure/templates/limits");
-
-    const cJSON *limit = json_member(limits, what);
-    if ((double)amount <= limit->valuedouble)
-        return OK;
-    return reject(template->call, "arm.template.limit", text_or(template->place, "the template"), json_print(limit),
-                  what);
-}
-
-enum result template_spend(struct template *template, long long amount)
-{
-    return template_limit(template, "bytes of work", template->effort->spent += amount);
-}
-
-struct weight {
-    long long values, bytes, depth;
-};
-
-static void weigh(struct weight *weight, const cJSON *value, int depth)
-{
-    weight->values++;
-    weight->bytes += 2 + (long long)(text_length(value->valuestring) + (depth > 0 ? text_length(value->string) : 0));
-    weight->depth = most(weight->depth, depth);
-    JSON_EACH (item, value)
-        weigh(weight, item, depth + 1);
-}
-
-static const cJSON *pay_for(struct template *template, const cJSON *value, int discount)
-{
-    struct weight weight = {0};
-
-    if (value == NULL)
-        return NULL;
-    weigh(&weight, value, 0);
-    if (template_limit(template, "bytes", weight.bytes) != OK ||
-        template_limit(template, "levels in a value", weight.depth) != OK ||
-        template_spend(template, (weight.bytes + weight.values * NODE_COST) / discount) != OK)
-        return NULL;
-    return value;
 }
 
 const char *kind_wanted(const cJSON *value, char kind)
@@ -211,8 +74,8 @@ const cJSON *evaluate_lambda(struct invocation *in, size_t index, char kind, con
         bindings = binding_new((struct binding){BOUND_LAMBDA, name, values[i], bindings});
     }
 
-    const cJSON *value =
-        pay_for(in->template, evaluate_bound(in->template, bindings, lambda->arguments[lambda->count - 1], NULL), 1);
+    const cJSON *value = template_pay(
+        in->template, evaluate_bound(in->template, bindings, lambda->arguments[lambda->count - 1], NULL), 1);
     in->unknown |= cJSON_IsRaw(value);
     if (value == NULL || in->unknown)
         return NULL;
@@ -284,7 +147,7 @@ static enum result take_arguments(struct invocation *in)
             continue;
         in->values[i] = evaluate_lazy(in, i);
         if (in->values[i] == NULL ||
-            (in->function->manner != PICKS && pay_for(in->template, in->values[i], READ_DISCOUNT) == NULL))
+            (in->function->manner != PICKS && template_pay(in->template, in->values[i], READ_DISCOUNT) == NULL))
             return FAILED;
         if (in->function->manner == PICKS ? cJSON_IsRaw(in->values[i]) : holds_unknown(in->values[i]))
             in->unknown = true;
@@ -292,6 +155,20 @@ static enum result take_arguments(struct invocation *in)
             return function_fail(in, "argument %zu must be %s", i + 1, kind_wanted(in->values[i], *kind)), FAILED;
     }
     return optional || strchr("|*", *takes) != NULL ? OK : (function_fail(in, "too few arguments"), FAILED);
+}
+
+static enum result follow_secrets(const struct invocation *in, const cJSON *result)
+{
+    struct hidden *secrets = &in->template->effort->secrets;
+    bool respells = in->function->manner == RESPELLS;
+
+    /* The argument is searched for each secret, and then for each piece of the result. */
+    if (respells && secrets->parts.count > 0)
+        TRY(template_spend(in->template, ((long long)secrets->parts.count + json_count(result)) *
+                                             (long long)strlen(TEXT_AT(0)) / READ_DISCOUNT));
+    for (size_t i = 0; i < in->count; i++)
+        hidden_follow(secrets, in->values[i], result, respells && i == 0);
+    return template_limit(in->template, "secure strings", (long long)secrets->parts.count);
 }
 
 static const cJSON *invoke(struct template *template, const struct expression *expression)
@@ -306,11 +183,9 @@ static const cJSON *invoke(struct template *template, const struct expression *e
     const cJSON *value = in.unknown ? NULL : in.function->run(&in);
     if (in.unknown)
         return new_unknown();
-    if (value != NULL && in.function->manner == RESPELLS &&
-        !text_equal(without_secrets(template, in.values[0]->valuestring), in.values[0]->valuestring) &&
-        template_add_secrets(template, value) != OK)
-        return NULL;
-    return in.function->manner == PICKS ? value : pay_for(template, value, 1);
+    if (in.function->manner == PICKS)
+        return value;
+    return template_pay(template, value, 1) != NULL && follow_secrets(&in, value) == OK ? value : NULL;
 }
 
 static const cJSON *evaluate_expression(struct template *template, const struct expression *expression)
@@ -331,7 +206,7 @@ static const cJSON *evaluate_text(struct template *template, const char *text)
     const char *fault = NULL;
 
     if (!is_expression(text))
-        return pay_for(template, json_new_string(text + (text_starts(text, "[[") && text_ends(text, "]"))), 1);
+        return template_pay(template, json_new_string(text + (text_starts(text, "[[") && text_ends(text, "]"))), 1);
     if (template_limit(template, "characters in an expression", (long long)text_characters(text)) != OK ||
         template_spend(template, (long long)strlen(text) * PARSE_COST) != OK)
         return NULL;
@@ -341,7 +216,7 @@ static const cJSON *evaluate_text(struct template *template, const char *text)
         return template_fail(template, "%s of %s", fault, text_cut(without_secrets(template, text), LONGEST_QUOTE));
 
     /* What-if shows an unknown value as its expression. */
-    const cJSON *value = pay_for(template, evaluate_expression(template, expression), 1);
+    const cJSON *value = template_pay(template, evaluate_expression(template, expression), 1);
     return cJSON_IsRaw(value) ? cJSON_CreateRaw(json_print(json_new_string(text))) : value;
 }
 
@@ -383,14 +258,25 @@ const cJSON *evaluate_loop(struct template *template, const cJSON *loop, const c
         return template_fail(template, "a loop's count must be an integer, and not negative");
     if (template_limit(template, "copies in a loop", integer_of(count)) != OK)
         return NULL;
-    for (long long i = 0; i < integer_of(count); i++) {
-        struct binding index = {name != NULL ? BOUND_PROPERTY_INDEX : BOUND_RESOURCE_INDEX, name, new_integer(i),
-                                template->bindings};
 
-        if (json_append(items, evaluate_bound(template, &index, NULL, member(loop, "input"))) == NULL)
+    /* A count that reads no index is the same in each turn of the loops around it, so the total is known by now. */
+    bool is_steady = template->bindings != NULL && !strcasestr(json_as_text(member(loop, "count")), "copyIndex");
+    cJSON *number = new_integer(0);
+    struct binding index = {name != NULL ? BOUND_PROPERTY_INDEX : BOUND_RESOURCE_INDEX, name, number,
+                            template->bindings,
+                            integer_of(count) * (is_steady ? most(template->bindings->copies, 1) : 1)};
+    long long bytes = 0;
+
+    if (template_limit(template, "bytes", index.copies * LEAST_BYTES) != OK)
+        return NULL;
+    for (int i = 0; i < integer_of(count); i++) {
+        cJSON_SetIntValue(number, i);
+
+        const cJSON *item = json_append(items, evaluate_bound(template, &index, NULL, member(loop, "input")));
+        if (item == NULL || template_measure(template, item, &bytes) != OK)
             return NULL;
     }
-    return pay_for(template, items, READ_DISCOUNT);
+    return template_pay(template, items, READ_DISCOUNT);
 }
 
 static enum result evaluate_into(struct template *template, cJSON *object, const cJSON *item)
@@ -416,7 +302,7 @@ const cJSON *evaluate(struct template *template, const cJSON *part)
     if (cJSON_IsString(part))
         return evaluate_text(template, part->valuestring);
     if (part->child == NULL)
-        return pay_for(template, json_copy(part), 1);
+        return template_pay(template, json_copy(part), 1);
 
     cJSON *result = cJSON_IsArray(part) ? json_new_array() : json_new_object();
     bool fine = template_limit(template, "levels of calls", ++template->effort->depth) == OK &&

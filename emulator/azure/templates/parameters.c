@@ -5,10 +5,8 @@
 #include "azure/templates/functions.h"
 #include "azure/vaults.h"
 #include "serve/confided.h"
-#include "serve/secrets.h"
 
 enum {
-    SHORTEST_SECRET = 6,
     LONGEST_REFERENCE_CHAIN = 100,
 };
 
@@ -30,33 +28,19 @@ static cJSON being_evaluated;
 enum result template_add_secrets(struct template *template, const cJSON *value)
 {
     struct effort *effort = template->effort;
-    const char *text = cJSON_GetStringValue(value);
 
-    effort->holds_secrets |= !text_blank(text) || cJSON_IsNumber(value);
-    if (text_length(text) >= SHORTEST_SECRET && map_add(&effort->known_secrets, text))
-        strings_add(&effort->secrets, text);
-    JSON_EACH (item, value)
-        TRY(template_add_secrets(template, item));
-    return template_limit(template, "secure strings", (long long)effort->secrets.count);
+    effort->holds_secrets |= json_first(value) != NULL || !text_blank(json_string(value, ""));
+    hidden_add(&effort->secrets, value, false);
+    return template_limit(template, "secure strings", (long long)effort->secrets.parts.count);
 }
 
-enum result template_guard(struct template *template, const char *id, const cJSON *value)
+enum result template_guard(struct template *template, const cJSON *value)
 {
-    struct strings secrets = template->effort->secrets;
+    const struct hidden *secrets = &template->effort->secrets;
 
-    if (secrets.count == 0)
-        return OK;
-    TRY(template_spend(template, (long long)(strlen(json_print(value)) * (8 + secrets.count / 8))));
-
-    cJSON *shown = json_copy(value);
-    secrets_remove(&(struct search){0}, shown);
-    STRINGS_EACH (secret, secrets) {
-        /* Without its name or its location, a resource could not be restored. */
-        bool places = text_contains(id, secret) || json_is(value, "location", secret);
-
-        if (!places && confided_remove((struct strings){&secret, 1}, shown) && map_add(&template->confided, secret))
-            confide(template->call, secret);
-    }
+    if (template->effort->holds_secrets)
+        TRY(template_spend(template, (long long)(strlen(json_print(value)) * (8 + secrets->parts.count / 8))));
+    confide(template->call, secrets, value);
     return OK;
 }
 

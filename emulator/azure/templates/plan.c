@@ -300,11 +300,19 @@ static enum result put_in_order(struct template *template)
 
 enum result template_plan(struct template *template)
 {
+    long long bytes = 0;
+
     TRY(unroll(template, member(template->source, "resources"), NULL));
     template->is_unrolled = true;
     for (size_t i = 0; i < template->steps.count; i++) {
-        if (!template->steps.items[i]->skipped)
-            TRY(find_needs(template, template->steps.items[i]));
+        struct step *step = template->steps.items[i];
+
+        if (!step->skipped)
+            TRY(find_needs(template, step));
+
+        /* A nested deployment is measured by itself. */
+        if (step->deploys && !text_equal_nocase(step->type, DEPLOYMENT_TYPE))
+            TRY(template_measure(template, step->body, &bytes));
     }
     template->planning = NULL;
     template->bindings = NULL;

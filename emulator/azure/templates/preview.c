@@ -1,15 +1,12 @@
 /* All that can be checked of a deployment before it starts. */
-#include <string.h>
-
 #include "azure/aks/aks.h"
 #include "azure/listing.h"
 #include "azure/resource_path.h"
 #include "azure/templates/run.h"
 
 enum {
-    TOP_LEVEL_SEGMENTS =
-        9,              /* Of /subscriptions/S/resourceGroups/G/providers/NAMESPACE/TYPE/NAME, with the empty first. */
-    NESTING_COST = 100, /* In levels of calls. */
+    TOP_LEVEL_SEGMENTS = 9, /* Of /subscriptions/S/resourceGroups/G/providers/NS/TYPE/NAME, with the empty first. */
+    NESTING_COST = 100,     /* In levels of calls. */
 };
 
 static enum result check_request(struct template *template, const cJSON *properties, bool *complete)
@@ -86,7 +83,7 @@ static enum result look_into(struct template *outer, const struct step *step, cJ
     return call->problem == NULL ? OK : FAILED;
 }
 
-static enum result check_step(struct template *template, const struct step *step, cJSON *resources, long long *size)
+static enum result check_step(struct template *template, const struct step *step, cJSON *resources)
 {
     if (!text_starts(arm_key(step->id), text_printf("/subscriptions/%s/", template->call->tenant)))
         return template_lacks(template, "a template's deploying outside its own subscription"), FAILED;
@@ -95,7 +92,7 @@ static enum result check_step(struct template *template, const struct step *step
         return look_into(template, step, resources);
     json_append(resources, json_build("{id: %s, type: %s, apiVersion: %s, body: %p}", step->id, step->type,
                                       step->api_version, step->body));
-    return template_limit(template, "bytes", *size += (long long)strlen(json_print(step->body)));
+    return OK;
 }
 
 static enum result look_ahead(struct call *call, const char *id, const cJSON *body, struct preview *preview,
@@ -104,7 +101,6 @@ static enum result look_ahead(struct call *call, const char *id, const cJSON *bo
     const cJSON *properties = member(body, "properties");
     struct template *template = template_new(call, id, member_text(body, "location"), member(properties, "template"),
                                              member(properties, "parameters"));
-    long long size = 0;
 
     preview->template = template;
     template->is_nested_preview = nested;
@@ -117,7 +113,7 @@ static enum result look_ahead(struct call *call, const char *id, const cJSON *bo
     template->place = NULL;
     for (size_t i = 0; i < template->steps.count; i++) {
         if (template->steps.items[i]->deploys)
-            TRY(check_step(template, template->steps.items[i], preview->resources, &size));
+            TRY(check_step(template, template->steps.items[i], preview->resources));
     }
     return template_outputs(template) != NULL ? OK : FAILED;
 }

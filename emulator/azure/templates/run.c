@@ -8,7 +8,6 @@
 #include "azure/resource_path.h"
 #include "azure/templates/deployment.h"
 #include "serve/clock.h"
-#include "serve/confided.h"
 #include "wire/fixture.h"
 
 struct run {
@@ -34,7 +33,7 @@ static void end_record(struct run *run, cJSON *record, const cJSON *error)
 {
     json_set_string(record, "state", error != NULL ? "Failed" : "Succeeded");
     json_set_int(record, "ended", clock_now(run->template->call));
-    confided_remove(run->template->effort->secrets, json_set(record, "error", error));
+    hidden_remove(&run->template->effort->secrets, json_set(record, "error", error));
 }
 
 /* Ends the record, or else waits on. */
@@ -85,11 +84,18 @@ static cJSON *add_record(struct run *run, const struct step *step, const char *v
     return record;
 }
 
+/* A nested deployment guards what it stores, which is less than its whole body. */
+static enum result guard_step(struct template *template, const struct step *step, const cJSON *body)
+{
+    TRY(template_guard(template, json_build("{name: %s}", step->name)));
+    return text_equal_nocase(step->type, DEPLOYMENT_TYPE) ? OK : template_guard(template, body);
+}
+
 static const cJSON *deploy(struct run *run, const struct step *step)
 {
     struct template *template = run->template;
     const cJSON *body = step_body(template, step);
-    bool ready = body != NULL && template_spend(template, 0) == OK && template_guard(template, step->id, body) == OK;
+    bool ready = body != NULL && template_spend(template, 0) == OK && guard_step(template, step, body) == OK;
 
     map_put(&template->values, arm_key(step->id), NULL);
     return add_record(run, step, "Create",
@@ -173,7 +179,7 @@ static enum result give_outputs(struct run *run, cJSON *secrets)
     json_set(secrets, "outputs", outputs);
     if (json_first(outputs) == NULL)
         return OK;
-    return template_guard(run->template, "",
+    return template_guard(run->template,
                           json_set(run->deployment, "properties.outputs", without_secure_values(outputs)));
 }
 
@@ -185,6 +191,8 @@ static enum result take_turn(struct run *run, cJSON *secrets)
     if (template->given == NULL)
         return template_fail(template, "its secure parameters were left out of the snapshot; deploy it again"), FAILED;
     TRY(template_add_secrets(template, json_get(secrets, "secrets")));
+    hidden_add(&template->effort->secrets, json_get(secrets, "wholes"), true);
+    template->effort->holds_secrets |= json_first(secrets) != NULL;
     JSON_EACH (record, run->records) {
         map_put(&run->by_key, arm_key(json_string(record, "id")), record);
         if (json_is(record, "state", "Running"))
@@ -216,6 +224,13 @@ static void save(struct call *call, cJSON *deployment, const char *state, long l
     document_put(call, DEPLOYMENT_KIND, arm_key(json_string(deployment, "id")), deployment);
 }
 
+static void save_secrets(const struct template *template, cJSON *secrets)
+{
+    json_set(secrets, "secrets", json_new_strings(template->effort->secrets.parts));
+    json_set(secrets, "wholes", json_new_strings(template->effort->secrets.wholes));
+    document_put(template->call, DEPLOYMENT_SECRETS_KIND, arm_key(template->id), secrets);
+}
+
 static void advance(struct call *call, struct operation *operation)
 {
     cJSON *deployment = document_get(call, DEPLOYMENT_KIND, operation->target);
@@ -245,10 +260,8 @@ static void advance(struct call *call, struct operation *operation)
                                     : "Succeeded",
          operation->started);
     document_put(call, DEPLOYMENT_WORK_KIND, operation->target, work);
-    if (run.template->effort->holds_secrets) {
-        json_set(secrets, "secrets", json_new_strings(run.template->effort->secrets));
-        document_put(call, DEPLOYMENT_SECRETS_KIND, operation->target, secrets);
-    }
+    if (run.template->effort->holds_secrets)
+        save_secrets(run.template, secrets);
 }
 
 /* Operations that end together share a call, but must not share an effort. */
@@ -257,6 +270,25 @@ static void advance_when_due(struct call *call, struct operation *operation)
     call->context = NULL;
     advance(call, operation);
     call->context = NULL;
+}
+
+/*
+ * A template's text holds secrets as its defaults, or else only if an outer template has evaluated it. The rest is not
+ * searched, since a password such as "password" would be found in every description.
+ */
+static enum result guard_source(struct template *template, const cJSON *body)
+{
+    const char *scope = member_text(member(member(body, "properties"), "expressionEvaluationOptions"), "scope");
+
+    if (template->call->outer != NULL && !text_equal_nocase(scope, "inner"))
+        return template_guard(template, template->source);
+    JSON_EACH (definition, member(template->source, "parameters")) {
+        const char *type = member_text(definition, "type");
+
+        TRY(template_guard(template,
+                           json_build("{type: %s, defaultValue: %p}", type, member(definition, "defaultValue"))));
+    }
+    return OK;
 }
 
 cJSON *deployment_start(const struct preview *preview, const cJSON *body)
@@ -277,13 +309,11 @@ cJSON *deployment_start(const struct preview *preview, const cJSON *body)
         json_get(body, "properties.debugSetting"));
     cJSON *work = json_build("{template: %p}", json_copy(template->source));
 
-    if (template_guard(template, template->id, deployment) != OK || template_guard(template, template->id, work) != OK)
+    if (template_guard(template, deployment) != OK || guard_source(template, body) != OK)
         return NULL;
     document_delete(call, DEPLOYMENT_SECRETS_KIND, key);
     if (template->effort->holds_secrets)
-        document_put(call, DEPLOYMENT_SECRETS_KIND, key,
-                     json_build("{parameters: %p, secrets: %p}", preview->parameters,
-                                json_new_strings(template->effort->secrets)));
+        save_secrets(template, json_build("{parameters: %p}", preview->parameters));
     else
         json_set(work, "parameters", preview->parameters);
     document_put(call, DEPLOYMENT_WORK_KIND, key, work);

@@ -6,7 +6,7 @@
 /* The documents of a deployment, all under its key. */
 #define DEPLOYMENT_KIND "arm.deployment"
 #define DEPLOYMENT_WORK_KIND "arm.deployment-work"            /* {template, parameters, records} */
-#define DEPLOYMENT_SECRETS_KIND "private.arm.deployment-work" /* {parameters, secrets, outputs} */
+#define DEPLOYMENT_SECRETS_KIND "private.arm.deployment-work" /* {parameters, secrets, wholes, outputs} */
 
 #define DEPLOYMENT_OPERATION "arm.deployment.run"
 #define DEPLOYMENT_STATE "properties.provisioningState"

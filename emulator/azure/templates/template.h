@@ -7,17 +7,23 @@
 #pragma once
 
 #include "azure/arm.h"
-#include "base/map.h"
+#include "serve/hidden.h"
 
 #define DEPLOYMENT_TYPE "Microsoft.Resources/deployments"
+
+enum {
+    NODE_COST = sizeof(cJSON),
+    READ_DISCOUNT = 8,   /* Reading a value takes time, but no memory. */
+    LEAST_BYTES = 2,     /* Of a value. */
+    LONGEST_QUOTE = 200, /* Of an expression, in a message. */
+};
 
 /* What a template shares with those nested in it. */
 struct effort {
     long long spent; /* Roughly, bytes made and read. */
     int depth;
-    struct strings secrets; /* The text of secure parameters, and other spellings of it. */
-    struct map known_secrets;
-    bool holds_secrets; /* Even if only such as are too short to look for. */
+    struct hidden secrets;
+    bool holds_secrets; /* Even if only such as are not looked for, like numbers. */
 };
 
 /* A name that holds inside a copy loop, a lambda or a user's function. */
@@ -31,6 +37,7 @@ struct binding {
     const char *name;
     const cJSON *value;
     const struct binding *outer;
+    long long copies; /* Of a property's loop: how many items it is sure to make, with the loops around it. */
 };
 
 struct steps {
@@ -69,7 +76,6 @@ struct template
     const cJSON *given; /* {NAME: {value}} */
 
     struct map values; /* The parameters, variables and resources that have been read. */
-    struct map confided;
     const struct binding *bindings;
     const char *place; /* What is being evaluated, for messages. */
 
@@ -81,7 +87,16 @@ struct template
     struct step *planning; /* What it refers to, it needs. */
 };
 
-/* evaluate.c */
+/* template.c */
+
+/* Names in templates ignore case. */
+cJSON *member(const cJSON *object, const char *name);
+const char *member_text(const cJSON *object, const char *name);
+NEVER_NULL cJSON *new_integer(long long number);
+long long integer_of(const cJSON *value);
+NEVER_NULL cJSON *new_unknown(void);
+bool holds_unknown(const cJSON *value);
+NEVER_NULL const struct binding *binding_new(struct binding binding);
 
 /* `call->context` leads to the effort, so that a deployment which this one sends finds it. */
 NEVER_NULL struct template *template_new(struct call *call, const char *id, const char *location, const cJSON *source,
@@ -97,6 +112,14 @@ NEVER_NULL const char *without_secrets(const struct template *template, const ch
 MUST_CHECK enum result template_limit(struct template *template, const char *what, long long amount);
 MUST_CHECK enum result template_spend(struct template *template, long long amount);
 
+/* Adds the value's size to `*bytes`, a total that must stay within the limit. */
+MUST_CHECK enum result template_measure(struct template *template, const cJSON *value, long long *bytes);
+
+/* Checks the value's size and depth, and spends its weight divided by `discount`. Passes on NULL. */
+const cJSON *template_pay(struct template *template, const cJSON *value, int discount);
+
+/* evaluate.c */
+
 /* Any part of a template, with its expressions and the loops of its properties. Absent gives `null`. */
 const cJSON *evaluate(struct template *template, const cJSON *part);
 
@@ -106,15 +129,6 @@ const cJSON *evaluate_member(struct template *template, const cJSON *object, con
 
 /* The array of {count, input}. Its index has that name, or with NULL none. */
 const cJSON *evaluate_loop(struct template *template, const cJSON *loop, const char *name);
-
-/* Names in templates ignore case. */
-cJSON *member(const cJSON *object, const char *name);
-const char *member_text(const cJSON *object, const char *name);
-NEVER_NULL cJSON *new_integer(long long number);
-long long integer_of(const cJSON *value);
-NEVER_NULL cJSON *new_unknown(void);
-bool holds_unknown(const cJSON *value);
-NEVER_NULL const struct binding *binding_new(struct binding binding);
 
 /* parameters.c */
 
@@ -131,8 +145,8 @@ NEVER_NULL cJSON *without_secure_values(const cJSON *typed_values);
 /* Takes every string of `value` for a secret. */
 MUST_CHECK enum result template_add_secrets(struct template *template, const cJSON *value);
 
-/* Keeps the secrets that `value` shows, under names that do not give them away, out of journals and snapshots. */
-MUST_CHECK enum result template_guard(struct template *template, const char *id, const cJSON *value);
+/* Keeps the secrets that `value` shows out of journals and snapshots. */
+MUST_CHECK enum result template_guard(struct template *template, const cJSON *value);
 
 /* plan.c */
 

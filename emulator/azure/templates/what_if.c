@@ -1,7 +1,6 @@
 /* What a deployment would change. Only what the template states is compared, so defaults make no noise. */
 #include "azure/resource_path.h"
 #include "azure/templates/run.h"
-#include "serve/confided.h"
 
 static bool has_all(const cJSON *before, const cJSON *after)
 {
@@ -79,6 +78,6 @@ cJSON *deployment_changes(const struct preview *preview, bool only_ids)
         json_append(changes, json_build("{resourceId: %s, changeType: %s, before: %p}", id,
                                         preview->complete ? "Delete" : "Ignore",
                                         only_ids ? NULL : resource_find(template->call, id)));
-    confided_remove(template->effort->secrets, changes);
+    hidden_remove(&template->effort->secrets, changes);
     return changes;
 }

@@ -13,7 +13,7 @@
 #define GATEWAY "Resources: {A: {Type: AWS::EC2::InternetGateway}}\n"
 #define GROUP                                                                                                     \
     "Resources: {G: {Type: AWS::EKS::Nodegroup, Properties: {ClusterName: c-t1, NodegroupName: ng-t1, NodeRole: " \
-    "'{node_role}', Subnets: ['{subnet_a}'], Labels: {a: !Ref Word}}}}\nParameters: {Word: {Type: String, NoEcho: true, Default: presetword}}"
+    "'{node_role}', Subnets: ['{subnet_a}'], Labels: {a: !Ref Word, b: !Sub 'x${Word}'}}}}\nParameters: {Word: {Type: String, NoEcho: true, Default: presetword}}"
 
 static struct response *act(const char *action, const char *template, const char *rest)
 {
@@ -95,6 +95,9 @@ static const struct {
     {GATEWAY
      "Parameters: {P: {Type: String, NoEcho: true, Default: abc}}\nOutputs: {O: {Value: !FindInMap [M, !Ref P, k]}}",
      "M::****::k"},
+    {GATEWAY "Parameters: {P: {Type: CommaDelimitedList, NoEcho: true, Default: 'r,swordfish'}}\n"
+             "Outputs: {O: {Value: !FindInMap [Maps, !Select [1, !Ref P], !Sub ['x${r}', {r: !Select [0, !Ref P]}]]}}",
+     "Maps::****::****"},
 };
 
 START_TEST(faults_are_named)
@@ -216,14 +219,14 @@ END_TEST
 START_TEST(hidden_values_stay_out_of_journals_and_snapshots)
 {
     static const char *const places[] = {"/_drypool/journal", "/_drypool/snapshot", "/_drypool/summary"};
-    static const char *const words[] = {"givenword", "xyz"};
+    static const char *const words[] = {"givenword", "x_yz"};
 
     test_setup("eks", "cluster");
-    act("CreateStack", _i == 0 ? GROUP : GATEWAY "Parameters: {Word: {Type: String, NoEcho: true}}",
+    act("CreateStack", GROUP,
         text_printf("&Parameters.member.1.ParameterKey=Word&Parameters.member.1.ParameterValue=%s", words[_i]));
     ck_assert_pstr_eq(ask("DescribeStacks", "ParameterValue"), "****");
-    if (_i == 0)
-        assert_json(test_ok("DELETE", "{group}", NULL), "{\"nodegroup\": {\"labels\": {\"a\": \"givenword\"}}}");
+    assert_json(test_ok("DELETE", "{group}", NULL),
+                text_printf("{\"nodegroup\": {\"labels\": {\"a\": \"%s\"}}}", words[_i]));
     for (size_t i = 0; i < COUNT(places); i++) {
         const struct response *response = test_send("GET", places[i], NULL);
 
@@ -234,6 +237,73 @@ START_TEST(hidden_values_stay_out_of_journals_and_snapshots)
     test_ok("PUT", "/_drypool/snapshot", test_send("GET", "/_drypool/snapshot", NULL)->body);
     assert_status("CREATE_COMPLETE");
     ck_assert(text_contains(ask("GetTemplate", "TemplateBody"), "NoEcho"));
+}
+END_TEST
+
+START_TEST(a_stack_whose_names_are_hidden_is_restored_whole)
+{
+    act("CreateStack",
+        "Parameters: {Word: {Type: String, NoEcho: true, Default: SwordFish}, Key: {Type: String, NoEcho: true, Default: a_b}}\n"
+        "Resources: {P: {Type: AWS::SSM::Parameter, Properties: {Name: !Sub '/${Word}/token', Type: String, Value: !Ref Key}}}",
+        "");
+    assert_status("CREATE_COMPLETE");
+
+    const char *snapshot = test_send("GET", "/_drypool/snapshot", NULL)->body;
+    const char *all = text_lower(text_printf("%s%s", snapshot, test_send("GET", "/_drypool/journal", NULL)->body));
+    ck_assert(!text_contains(all, "swordfish") && !text_contains(all, "a_b"));
+    test_restart((struct settings){0}, NULL);
+    test_ok("PUT", "/_drypool/snapshot", snapshot);
+    ck_assert_pstr_eq(ask("DescribeStackResources", "PhysicalResourceId"), "/redacted1/token");
+    ck_assert_int_eq(document_count(test_call("eks", TEST_ACCOUNT), "ssm.parameter", ""), 1);
+    test_send("POST", ENDPOINT, "Action=DeleteStack&StackName=s");
+    ck_assert_pstr_eq(ask("DescribeStacks", "Code"), "ValidationError");
+    ck_assert_int_eq(document_count(test_call("eks", TEST_ACCOUNT), "ssm.parameter", ""), 0);
+}
+END_TEST
+
+static const char *const secure_readers[] = {
+    "Resources: {A: {Type: AWS::EC2::InternetGateway, Properties: {Tags: [{Key: a, Value: '{{resolve:ssm:n}}'}]}}}",
+    GATEWAY "Parameters: {P: {Type: 'AWS::SSM::Parameter::Value<String>', Default: n}}\nOutputs: {O: {Value: !Ref P}}",
+};
+
+START_TEST(a_secure_string_of_the_parameter_store_stays_hidden)
+{
+    struct request *request = request_new("POST", "https://ssm.us-west-2.amazonaws.com/",
+                                          "{\"Name\": \"n\", \"Type\": \"SecureString\", \"Value\": \"hunter2\"}");
+
+    pairs_add(&request->headers, "X-Amz-Target", "AmazonSSM.PutParameter");
+    pairs_add(&request->headers, "Authorization",
+              "AWS4-HMAC-SHA256 Credential=" TEST_ACCOUNT "/1/us-west-2/ssm/aws4_request");
+    ck_assert_int_eq(client_send(&test_client, request)->status, 200);
+    act("CreateStack", secure_readers[_i], "");
+    assert_status("CREATE_COMPLETE");
+    ck_assert(!text_contains(test_send("GET", "/_drypool/snapshot", NULL)->body, "hunter2"));
+    ck_assert(!text_contains(test_send("GET", "/_drypool/journal", NULL)->body, "hunter2"));
+}
+END_TEST
+
+#define MAPPED(setting, value)                                                                           \
+    "Resources: {A: {Type: AWS::EC2::InternetGateway" setting "}}\nMappings: {M: {a: {b: " value "}}}\n" \
+    "Outputs: {O: {Value: !FindInMap [M, a, b]}}"
+
+static const char *const updates[][3] = {
+    {MAPPED("", "1"), "&Tags=", "cloudformation.stack.unchanged"},
+    {MAPPED("", "2"), "", "accepted"},
+    {MAPPED(", DeletionPolicy: Retain", "1"), "", "accepted"},
+    {MAPPED(", Metadata: {a: b}", "1"), "", "accepted"},
+    {MAPPED("", "1"), "&NotificationARNs.member.1=arn:aws:sns:us-west-2:123456789012:t", "accepted"},
+};
+
+START_TEST(only_an_update_that_changes_nothing_is_refused)
+{
+    act("CreateStack", MAPPED("", "1"), "");
+    ck_assert_str_eq(test_verdict(act("UpdateStack", updates[_i][0], updates[_i][1])), updates[_i][2]);
+    assert_status(_i == 0 ? "CREATE_COMPLETE" : "UPDATE_COMPLETE");
+
+    const char *gateway = text_printf("us-west-2/%s", ask("DescribeStackResources", "PhysicalResourceId"));
+    test_send("POST", ENDPOINT, "Action=DeleteStack&StackName=s");
+    ck_assert_pstr_eq(ask("DescribeStacks", "Code"), "ValidationError");
+    ck_assert_int_eq(document_count(test_call("eks", TEST_ACCOUNT), "ec2.internet-gateway", gateway), _i == 2);
 }
 END_TEST
 
@@ -272,5 +342,8 @@ TEST_SUITE(cloudformation)
     tcase_add_test(tcase, polls_of_a_stack_reach_its_group);
     tcase_add_test(tcase, a_stack_that_never_ends_can_be_deleted);
     tcase_add_loop_test(tcase, hidden_values_stay_out_of_journals_and_snapshots, 0, 2);
+    tcase_add_test(tcase, a_stack_whose_names_are_hidden_is_restored_whole);
+    tcase_add_loop_test(tcase, a_secure_string_of_the_parameter_store_stays_hidden, 0, COUNT(secure_readers));
+    tcase_add_loop_test(tcase, only_an_update_that_changes_nothing_is_refused, 0, COUNT(updates));
     tcase_add_test(tcase, every_type_is_made_changed_and_deleted);
 }

@@ -123,7 +123,8 @@ END_TEST
 START_TEST(an_endpoint_holds_its_vpc)
 {
     const char *vpc = ask_for("vpcId", "Action=CreateVpc&CidrBlock=10.0.0.0/16");
-    const char *endpoint = ask_for("vpcEndpointId", text_printf("Action=CreateVpcEndpoint&VpcId=%s&ServiceName=s3", vpc));
+    const char *endpoint =
+        ask_for("vpcEndpointId", text_printf("Action=CreateVpcEndpoint&VpcId=%s&ServiceName=s3", vpc));
     const char *deletion = text_printf("Action=DeleteVpc&VpcId=%s", vpc);
 
     ck_assert_str_eq(test_verdict(test_send("POST", EC2, deletion)), "ec2.vpc.in-use");

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "tests/harness.h"
 
 #define GROUP "https://management.azure.com/subscriptions/{uuid}/resourceGroups/rg-{id}"
@@ -139,6 +141,26 @@ START_TEST(a_limit_can_be_reached_and_not_passed)
 }
 END_TEST
 
+#define LOOP(name, count, input) "{copy: [{name: '" name "', count: " count ", input: " input "}]}"
+#define NEVER "\"[fail('reached')]\""
+
+/* The innermost input fails, which shows whether the loops were entered. */
+static const char *const nested_loops[][2] = {
+    {LOOP("a", "800", LOOP("b", "'800'", LOOP("c", "\"[add(799, 1)]\"", LOOP("d", "800", NEVER)))), "4194304 bytes"},
+    {LOOP("a", "800", LOOP("b", "800", LOOP("c", "3", NEVER))), "reached"},
+    {LOOP("a", "800", LOOP("b", "800", LOOP("c", "\"[sub(800, copyIndex('b'))]\"", NEVER))), "reached"},
+    {LOOP("a", "800", "\"[if(less(copyIndex('a'), 5), padLeft('', 1000000), fail('reached'))]\""), "4194304 bytes"},
+};
+
+START_TEST(loops_are_refused_as_soon_as_their_size_is_known)
+{
+    const char *body =
+        put(text_printf("resources: [" THING("name: 'a', properties: %s") "]", nested_loops[_i][0]), "")->body;
+
+    ck_assert_msg(text_contains(body, nested_loops[_i][1]), "%s", body);
+}
+END_TEST
+
 START_TEST(comments_and_loose_punctuation_leave_strings_alone)
 {
     put("\xEF\xBB\xBF// a \"\r\nresources: [/* , */], outputs: {o: {type: 'array', value: ['//a', \"/*\n*/\", '\"\\'', '[[a]', '[a] b',],},}",
@@ -230,18 +252,71 @@ END_TEST
     "resources: [" CLUSTER(                                                                                   \
         "tags: {plain: \"[concat('x', parameters('s'))]\", coded: \"[base64(parameters('s'))]\"},") "]"
 
-START_TEST(a_secure_parameter_reaches_its_resource_but_no_journal_or_snapshot)
+static void assert_withheld(const char *word)
 {
-    ck_assert(!text_contains(put(WITH_SECRET, "s: {value: 'swordfish'}")->body, "swordfish"));
-    assert_json(state(), "{\"provisioningState\": \"Succeeded\", \"parameters\": {\"s\": {\"value\": \"<absent>\"}}}");
-    assert_json(test_ok("GET", GROUP "/providers/Microsoft.ContainerService/managedClusters/c?{v}", NULL),
-                "{\"tags\": {\"plain\": \"xswordfish\", \"coded\": \"c3dvcmRmaXNo\"}}");
     for (int i = 0; i < 2; i++) {
         const char *text = test_send("GET", i == 0 ? "/_drypool/journal" : "/_drypool/snapshot", NULL)->body;
 
-        ck_assert(text_contains(text, "plain") && !text_contains(text, "swordfish") &&
-                  !text_contains(text, "c3dvcmRmaXNo"));
+        ck_assert_msg(text_contains(text, "managedClusters") && !text_contains(text_lower(text), text_lower(word)),
+                      "%.200s", strcasestr(text, word));
     }
+}
+
+static const char *const secrets[][2] = {{"swordfish", "c3dvcmRmaXNo"}, {"q~z", "cX56"}};
+
+START_TEST(a_secure_parameter_reaches_its_resource_but_no_journal_or_snapshot)
+{
+    const char *word = secrets[_i][0], *coded = secrets[_i][1];
+
+    ck_assert(!text_contains(put(WITH_SECRET, text_printf("s: {value: '%s'}", word))->body, word));
+    assert_json(state(), "{\"provisioningState\": \"Succeeded\", \"parameters\": {\"s\": {\"value\": \"<absent>\"}}}");
+    assert_json(test_ok("GET", GROUP "/providers/Microsoft.ContainerService/managedClusters/c?{v}", NULL),
+                text_printf("{\"tags\": {\"plain\": \"x%s\", \"coded\": \"%s\"}}", word, coded));
+    assert_withheld(word);
+    assert_withheld(text_printf("%s\"", coded));
+    assert_withheld(text_printf("%s\\\"", coded));
+}
+END_TEST
+
+START_TEST(a_fault_does_not_quote_a_secure_parameter)
+{
+    const char *body = put("parameters: {s: {type: 'secureString'}}, resources: [], "
+                           "variables: {v: \"[fail(concat('x', parameters('s')))]\"}",
+                           text_printf("s: {value: '%s'}", secrets[_i][0]))
+                           ->body;
+
+    ck_assert_msg(text_contains(body, "<redacted>") && !text_contains(body, secrets[_i][0]), "%s", body);
+}
+END_TEST
+
+START_TEST(a_resource_that_a_secret_names_is_restored_under_another_name)
+{
+    put("parameters: {s: {type: 'secureString'}, t: {type: 'secureString'}}, resources: [" CLUSTER("") "," POOL(
+            "name: \"[concat('c/p', parameters('s'))]\"") "," THING("name: \"[parameters('t')]\"") "]",
+        "s: {value: 'swordfish'}, t: {value: 'Hunter2'}");
+    assert_json(state(), "{\"provisioningState\": \"Succeeded\"}");
+    test_ok("GET", GROUP "/providers/A.B/things/Hunter2?{v}", NULL);
+    assert_withheld("swordfish");
+    assert_withheld("hunter2");
+    restore("");
+    ck_assert_int_eq(pools_that_are("running"), 2);
+    test_ok("GET", GROUP "/providers/Microsoft.ContainerService/managedClusters/c/agentPools/predacted1?{v}", NULL);
+    assert_json(test_ok("GET", GROUP "/providers/A.B/things/redacted2?{v}", NULL), "{\"name\": \"redacted2\"}");
+}
+END_TEST
+
+/* Each is also a name, a location, a count or a word of the API. */
+static const char *const plain_words[] = {"c", "eastus", "1", "true", "Count"};
+
+START_TEST(a_secret_that_is_a_plain_word_spoils_no_snapshot)
+{
+    put("parameters: {s: {type: 'secureString'}}, resources: [" CLUSTER("tags: {a: \"[parameters('s')]\"},") "]",
+        text_printf("s: {value: '%s'}", plain_words[_i]));
+
+    const cJSON *pools = test_ok("GET", "/_drypool/pools", NULL);
+    restore("");
+    ck_assert_int_eq(pools_that_are("running"), 1);
+    ck_assert_str_eq(json_print(test_ok("GET", "/_drypool/pools", NULL)), json_print(pools));
 }
 END_TEST
 
@@ -270,12 +345,16 @@ TEST_SUITE(arm_templates)
     tcase_add_loop_test(tcase, a_bad_expression_is_refused_with_its_cause, 0, COUNT(bad_expressions));
     tcase_add_loop_test(tcase, a_bad_template_is_refused_with_its_cause, 0, COUNT(bad_templates));
     tcase_add_loop_test(tcase, a_limit_can_be_reached_and_not_passed, 0, 2 * COUNT(limits));
+    tcase_add_loop_test(tcase, loops_are_refused_as_soon_as_their_size_is_known, 0, COUNT(nested_loops));
     tcase_add_test(tcase, comments_and_loose_punctuation_leave_strings_alone);
     tcase_add_test(tcase, a_group_is_needed_by_the_id_that_the_documentation_spells);
     tcase_add_loop_test(tcase, what_if_compares_lists_whole_and_named_items_by_name, 0, COUNT(changes));
     tcase_add_test(tcase, a_deployment_follows_the_virtual_clock_across_a_restart);
     tcase_add_test(tcase, a_resource_that_never_ends_holds_the_deployment);
-    tcase_add_test(tcase, a_secure_parameter_reaches_its_resource_but_no_journal_or_snapshot);
+    tcase_add_loop_test(tcase, a_secure_parameter_reaches_its_resource_but_no_journal_or_snapshot, 0, COUNT(secrets));
+    tcase_add_loop_test(tcase, a_fault_does_not_quote_a_secure_parameter, 0, COUNT(secrets));
+    tcase_add_test(tcase, a_resource_that_a_secret_names_is_restored_under_another_name);
+    tcase_add_loop_test(tcase, a_secret_that_is_a_plain_word_spoils_no_snapshot, 0, COUNT(plain_words));
     tcase_add_loop_test(tcase, a_running_deployment_needs_the_secrets_of_its_snapshot, 0, 2);
     tcase_add_test(tcase, a_parameter_may_come_from_a_vault);
 }

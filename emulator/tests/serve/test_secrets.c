@@ -97,6 +97,16 @@ START_TEST(only_a_snapshot_that_is_asked_for_them_holds_secrets)
 }
 END_TEST
 
+START_TEST(a_snapshot_withholds_the_secret_tag_of_a_role)
+{
+    test_send("POST", "https://iam.amazonaws.com/",
+              "Action=CreateRole&RoleName=tagged&AssumeRolePolicyDocument={\"Statement\":[]}&"
+              "Tags.member.1.Key=api_key&Tags.member.1.Value=hunter2");
+    assert_json(restore(get("snapshot")), "{\"withheld\": [\"~iam.role tagged\"]}");
+    ck_assert(!text_contains(get("snapshot?with_secrets=true"), "hunter2"));
+}
+END_TEST
+
 START_TEST(a_private_document_is_left_out_and_outlasts_the_restore)
 {
     const char *empty = get("snapshot?with_secrets=true");
@@ -176,6 +186,7 @@ TEST_SUITE(secrets)
     tcase_add_loop_test(tcase, a_secret_is_found_wherever_it_stands, 0, COUNT(secrets));
     tcase_add_loop_test(tcase, what_only_speaks_of_secrets_stays, 0, COUNT(harmless));
     tcase_add_test(tcase, only_a_snapshot_that_is_asked_for_them_holds_secrets);
+    tcase_add_test(tcase, a_snapshot_withholds_the_secret_tag_of_a_role);
     tcase_add_test(tcase, a_private_document_is_left_out_and_outlasts_the_restore);
     tcase_add_loop_test(tcase, names_that_sound_secret_do_not_change_what_is_restored, 0, FLEET_CLOUDS);
     tcase_add_loop_test(tcase, withheld_user_data_still_launches_the_same_nodes, 0, COUNT(launches));
