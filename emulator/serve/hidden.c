@@ -15,13 +15,13 @@ enum {
 /* Hiding one of these would keep nothing from anyone, and take it from every resource that has it. */
 static bool is_commonplace(const char *text)
 {
-    return text_blank(text) || (strlen(text) <= 2 && strspn(text, "0123456789") == strlen(text)) ||
+    return (strlen(text) <= 2 && strspn(text, "0123456789") == strlen(text)) ||
            text_among(text_lower(text), "true|false|none|null");
 }
 
 static void add_text(struct hidden *hidden, const char *text, bool as_whole)
 {
-    if (is_commonplace(text))
+    if (text == NULL || is_commonplace(text))
         return;
     if (as_whole || strlen(text) < SHORTEST_PART)
         strings_add(&hidden->wholes, map_add(&hidden->is_whole, text) ? text : NULL);
@@ -156,9 +156,11 @@ static bool is_secret_key(const struct hidden *hidden, const char *key)
 
 bool hidden_remove(const struct hidden *hidden, cJSON *value)
 {
-    const char *text = value != NULL ? value->valuestring : NULL;
-    bool found = false;
+    if (value == NULL)
+        return false;
 
+    const char *text = value->valuestring;
+    bool found = false;
     if (cJSON_IsRaw(value)) {
         cJSON *tree = json_parse_own(text);
 
@@ -167,7 +169,7 @@ bool hidden_remove(const struct hidden *hidden, cJSON *value)
         text = is_whole(hidden, value) ? REDACTED : hidden_cut(hidden, text);
         text = is_message(value->string) ? mask_words(hidden, text, REDACTED) : text;
     }
-    if (value != NULL && text != value->valuestring) {
+    if (text != value->valuestring) {
         value->valuestring = text_copy(text);
         found = true;
     }
