@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "base/text.h"
 
 /* SplitMix64's finaliser. */
 static uint64_t mix(uint64_t value)
@@ -39,6 +40,11 @@ uint64_t random_entropy(void)
     if (getrandom(&seed, sizeof(seed), 0) != sizeof(seed))
         log_fatal("the system gives no random numbers");
     return seed;
+}
+
+char *random_secret(void)
+{
+    return text_printf("%016llx%016llx", (unsigned long long)random_entropy(), (unsigned long long)random_entropy());
 }
 
 uint64_t random_next(struct random *random)

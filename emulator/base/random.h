@@ -19,6 +19,9 @@ NEVER_NULL struct random *random_from(const char *text);
 /* A seed from the operating system. */
 uint64_t random_entropy(void);
 
+/* 128 bits from the operating system, in hex. Unlike the rest, it may serve as a key. */
+NEVER_NULL char *random_secret(void);
+
 uint64_t random_hash(const char *text);
 uint64_t random_next(struct random *random);
 

@@ -131,8 +131,7 @@ static const char *folder_token(const struct state_folder *folder)
     const char *token = text_trim(file_read(path, NULL));
 
     if (text_blank(token)) {
-        token =
-            text_printf("%016llx%016llx", (unsigned long long)random_entropy(), (unsigned long long)random_entropy());
+        token = random_secret();
         if (file_write(path, token, 0600) != OK)
             log_line("cannot write %s", path);
     }

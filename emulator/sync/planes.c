@@ -56,11 +56,6 @@ static const char *id_of(const struct cluster *cluster)
         "id");
 }
 
-static const char *new_secret(void)
-{
-    return text_printf("%016llx%016llx", (unsigned long long)random_entropy(), (unsigned long long)random_entropy());
-}
-
 static void stop(struct plane *plane)
 {
     if (plane->keeper > 0) {
@@ -124,7 +119,7 @@ static void start(struct plane *plane, const struct cluster *cluster, const char
         .programs = planes.programs,
         .port = spare.port,
         .url = text_printf("https://127.0.0.1:%d", spare.port),
-        .token = new_secret(),
+        .token = random_secret(),
         .cluster_name = text_copy(cluster->name),
         .endpoint = text_copy(cluster->endpoint),
         .drypool_url = planes.url,
@@ -187,7 +182,7 @@ static enum result pass_on(struct call *call)
     /* The id names a folder, and may have come from a snapshot. */
     const char *id = id_of(cluster);
     if (!regex_matches(id, ID_FORM)) {
-        id = new_secret();
+        id = random_secret();
         document_put(call, CLUSTER_OBJECT_KIND, id_document(cluster), json_build("{id: %s}", id));
     }
     if (find(id) == NULL) {
