@@ -9,6 +9,7 @@
 #include "pools/quota.h"
 #include "pools/trail.h"
 #include "scenario/from.h"
+#include "serve/confided.h"
 #include "serve/journal.h"
 #include "serve/rules.h"
 #include "serve/secrets.h"
@@ -59,6 +60,10 @@ cJSON *history_of(struct emulator *emulator, const char *tenant)
         secrets_remove(&(struct search){0}, json_get(trail, "problem"));
         secrets_remove(&(struct search){0}, json_get(trail, "outlook.warnings"));
     }
+
+    const struct hidden *confided = confided_secrets(emulator->store, tenant);
+    if (confided != NULL)
+        hidden_remove(confided, history);
     return history;
 }
 

@@ -216,7 +216,7 @@ static void remove_confided(struct call *call, struct draft *draft)
     draft->path = hidden_cut(secrets, draft->path);
     draft->resource = hidden_cut(secrets, draft->resource);
     JSON_EACH (member, draft->more) {
-        if (text_among(member->string, "body|form|reply|message|warnings|target"))
+        if (text_among(member->string, "body|form|reply|message|warnings|target|not_imitated"))
             hidden_remove(secrets, member);
     }
 }
@@ -234,8 +234,11 @@ void journal_add_operation(struct call *call, const struct operation *operation,
 
 void journal_note(struct call *call, const char *section, cJSON *row)
 {
+    const struct hidden *secrets = confided_secrets(call->emulator->store, call->tenant);
     struct draft *draft = NEW(struct draft);
 
+    if (secrets != NULL)
+        hidden_remove(secrets, row);
     *draft = (struct draft){.tenant = json_string(row, "tenant"), .more = row};
     hold(call->emulator->journal, section, draft);
 }

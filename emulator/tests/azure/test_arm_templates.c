@@ -298,6 +298,8 @@ START_TEST(a_resource_that_a_secret_names_is_restored_under_another_name)
     test_ok("GET", GROUP "/providers/A.B/things/Hunter2?{v}", NULL);
     assert_withheld("swordfish");
     assert_withheld("hunter2");
+    assert_json(test_ok("GET", "/_drypool/summary", NULL), "{\"pools\": [{}, {\"name\": \"p<redacted>\"}]}");
+    ck_assert(!text_contains(test_send("GET", "/_drypool/history", NULL)->body, "swordfish"));
     restore("");
     ck_assert_int_eq(pools_that_are("running"), 2);
     test_ok("GET", GROUP "/providers/Microsoft.ContainerService/managedClusters/c/agentPools/predacted1?{v}", NULL);
