@@ -52,6 +52,16 @@ def test_links_lead_back_the_way_the_client_came(server):
     assert delete_link(http.client.HTTPConnection("127.0.0.1", server.port)).startswith(f"{server.url}/")
 
 
+def test_a_body_that_starts_with_a_nul_comes_back_whole(server):
+    content = bytes(range(256)) * 4
+    headers = {"Host": "s3.us-west-2.amazonaws.com", "Authorization": "any"}
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("PUT", "/bucket/key", content, headers)
+        assert connection.getresponse().read() == b""
+        connection.request("GET", "/bucket/key", None, headers)
+        assert connection.getresponse().read() == content
+
+
 def test_the_ca_vouches_only_for_the_clouds_and_its_own_names(serve):
     server = serve("--hostname", "emulator.test")
     trusting(server).wrap_socket(connect(server), server_hostname="emulator.test").close()

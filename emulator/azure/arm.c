@@ -92,7 +92,7 @@ static enum result decode(struct call *call)
 
     TRY(text_starts(call->route->operation, "Deployments_") ? deployment_decode(call) : call_decode_json(call));
     if (text_equal(request->method, "PUT") && (call->route->flags & ROUTE_RULES) &&
-        memchr(text_or(request->body, ""), '{', request->body_size) == NULL)
+        memchr(request->body, '{', request->body_size) == NULL)
         return reject(call, "request.malformed", "The request needs a body that describes the resource");
     return OK;
 }
