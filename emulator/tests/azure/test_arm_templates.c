@@ -307,6 +307,15 @@ START_TEST(a_resource_that_a_secret_names_is_restored_under_another_name)
 }
 END_TEST
 
+START_TEST(a_secret_is_withheld_from_a_request_that_names_no_subscription)
+{
+    put(WITH_SECRET, "s: {value: 'swordfish'}");
+    assert_json(state(), "{\"provisioningState\": \"Succeeded\"}");
+    test_ok("PUT", "https://swordfish.vault.azure.net/secrets/swordfish?api-version=7.4", "{\"value\": \"a\"}");
+    assert_withheld("swordfish");
+}
+END_TEST
+
 /* Each is also a name, a location, a count or a word of the API. */
 static const char *const plain_words[] = {"c", "eastus", "1", "true", "Count"};
 
@@ -358,5 +367,6 @@ TEST_SUITE(arm_templates)
     tcase_add_test(tcase, a_resource_that_a_secret_names_is_restored_under_another_name);
     tcase_add_loop_test(tcase, a_secret_that_is_a_plain_word_spoils_no_snapshot, 0, COUNT(plain_words));
     tcase_add_loop_test(tcase, a_running_deployment_needs_the_secrets_of_its_snapshot, 0, 2);
+    tcase_add_test(tcase, a_secret_is_withheld_from_a_request_that_names_no_subscription);
     tcase_add_test(tcase, a_parameter_may_come_from_a_vault);
 }
