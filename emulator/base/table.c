@@ -25,13 +25,16 @@ const char *table_text(const struct table *table)
     long long *widths = arena_array((size_t)columns, sizeof(*widths));
     for (size_t r = 0; r < table->count; r++) {
         for (size_t c = 0; c < table->rows[r].count; c++)
-            widths[c] = most(widths[c], (long long)text_length(table->rows[r].items[c]));
+            widths[c] = most(widths[c], (long long)text_characters(table->rows[r].items[c]));
     }
     for (size_t r = 0; r < table->count; r++) {
         struct strings row = table->rows[r];
 
-        for (size_t c = 0; c < row.count; c++)
-            buffer_printf(&out, "%-*s", c + 1 < row.count ? (int)widths[c] + 2 : 0, row.items[c]);
+        for (size_t c = 0; c < row.count; c++) {
+            int padding = c + 1 < row.count ? (int)widths[c] + 2 - (int)text_characters(row.items[c]) : 0;
+
+            buffer_printf(&out, "%s%*s", row.items[c], padding, "");
+        }
         buffer_add_char(&out, '\n');
     }
     return buffer_text(&out);

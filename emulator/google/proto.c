@@ -56,7 +56,9 @@ static cJSON *wrong_type(struct reader *reader, const struct place *place, const
 
 static bool read_integer(const cJSON *value, long long limit, long long *number)
 {
-    *number = json_long(value, "", LLONG_MIN);
+    /* A number that a double would round has its digits there too. */
+    if (!text_to_int(value->valuestring, number))
+        *number = json_long(value, "", LLONG_MIN);
     return *number != LLONG_MIN && *number >= -limit - 1 && *number <= limit;
 }
 

@@ -1,6 +1,7 @@
 #include "base/cidr.h"
 #include "base/codec.h"
 #include "base/map.h"
+#include "base/table.h"
 #include "tests/harness.h"
 
 static const struct {
@@ -97,6 +98,16 @@ START_TEST(maps_and_lists_grow)
 }
 END_TEST
 
+START_TEST(columns_line_up_by_characters)
+{
+    struct table table = {0};
+
+    table_add_row(&table, (const char *[]){"grün", "1"}, 2);
+    table_add_row(&table, (const char *[]){"red", "2"}, 2);
+    ck_assert_str_eq(table_text(&table), "grün  1\nred   2\n");
+}
+END_TEST
+
 TEST_SUITE(text)
 {
     tcase_add_loop_test(tcase, a_star_stands_for_any_run, 0, COUNT(globs));
@@ -106,5 +117,6 @@ TEST_SUITE(text)
     tcase_add_test(tcase, codecs_round_trip_and_refuse_rubbish);
     tcase_add_test(tcase, dates_and_spans);
     tcase_add_test(tcase, address_blocks);
+    tcase_add_test(tcase, columns_line_up_by_characters);
     tcase_add_test(tcase, maps_and_lists_grow);
 }

@@ -4,6 +4,7 @@
 #include "base/codec.h"
 #include "base/map.h"
 #include "google/offers.h"
+#include "google/proto.h"
 #include "kube/node_object.h"
 #include "pools/catalog.h"
 #include "serve/dispatch.h"
@@ -228,9 +229,21 @@ START_TEST(defaults_are_those_of_the_day)
 }
 END_TEST
 
+START_TEST(a_large_integer_keeps_its_digits)
+{
+    cJSON *limit = json_parse_own("{\"minimum\": 9007199254740993, \"maximum\": 9223372036854775807}");
+
+    ck_assert_ptr_null(proto_normalize("container", "ResourceLimit", limit).wrong_type.path);
+    ck_assert_str_eq(json_print(limit), "{\"minimum\":\"9007199254740993\",\"maximum\":\"9223372036854775807\"}");
+    limit = json_parse_own("{\"maximum\": 9223372036854775808}");
+    ck_assert_pstr_eq(proto_normalize("container", "ResourceLimit", limit).wrong_type.path, "maximum");
+}
+END_TEST
+
 TEST_SUITE(gke)
 {
     tcase_add_test(tcase, a_gzipped_body_is_read_and_a_cut_one_refused);
+    tcase_add_test(tcase, a_large_integer_keeps_its_digits);
     tcase_add_test(tcase, defaults_are_those_of_the_day);
     tcase_add_test(tcase, n1_with_eight_v100s_and_one_thread);
     tcase_add_test(tcase, h3_with_compact_placement);
