@@ -29,11 +29,7 @@ void strings_add_unique(struct strings *list, const char *text)
 
 bool strings_has(struct strings list, const char *text)
 {
-    for (size_t i = 0; i < list.count; i++) {
-        if (text_equal(list.items[i], text))
-            return true;
-    }
-    return false;
+    return strings_index(list, text, -1) >= 0;
 }
 
 int strings_index(struct strings list, const char *text, int fallback)

@@ -300,6 +300,17 @@ size_t text_utf8_size(const char *at)
     return point < lowest[size] || point > 0x10FFFF || surrogate ? 0 : size;
 }
 
+size_t text_write_utf8(char *out, unsigned point)
+{
+    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    size_t trailing = (size_t)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+
+    out[0] = (char)(leads[trailing] | point >> 6 * trailing);
+    for (size_t i = 1; i <= trailing; i++)
+        out[i] = (char)(0x80 | (point >> 6 * (trailing - i) & 0x3F));
+    return trailing + 1;
+}
+
 size_t text_characters(const char *text)
 {
     size_t count = 0;

@@ -59,6 +59,9 @@ bool text_to_int(const char *text, long long *number);
 /* The size of the character at `at`, or 0 if it is not valid UTF-8. */
 size_t text_utf8_size(const char *at);
 
+/* Writes the one to four bytes of a code point, without a NUL, and returns how many. */
+size_t text_write_utf8(char *out, unsigned point);
+
 /* How many characters valid UTF-8 has. */
 size_t text_characters(const char *text);
 

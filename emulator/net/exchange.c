@@ -224,8 +224,7 @@ static enum MHD_Result send_response(struct exchange *exchange)
         MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, STALLED_WATCHER_SECONDS);
         answer = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK, read_stream, exchange, NULL);
     } else {
-        answer = MHD_create_response_from_buffer(response->body_size, (void *)response->body,
-                                                 MHD_RESPMEM_PERSISTENT);
+        answer = MHD_create_response_from_buffer(response->body_size, (void *)response->body, MHD_RESPMEM_PERSISTENT);
     }
     if (answer == NULL)
         return MHD_NO;

@@ -122,7 +122,7 @@ cJSON *faults_newest(const struct faults *faults)
 }
 
 /* Whether `text` matches one of the `|`-separated patterns, ignoring case. */
-static bool faults_pattern_matches(const char *patterns, const char *text)
+static bool matches_any(const char *patterns, const char *text)
 {
     struct strings choices = strings_split(text_lower(patterns), '|');
 
@@ -142,7 +142,7 @@ static bool is_exposed(const struct call *call)
 
 static bool names_call(const char *patterns, const struct call *call)
 {
-    return faults_pattern_matches(patterns, call->route->operation) || faults_pattern_matches(patterns, call->intent);
+    return matches_any(patterns, call->route->operation) || matches_any(patterns, call->intent);
 }
 
 static bool matches(const struct fault *fault, const struct call *call)
@@ -152,7 +152,7 @@ static bool matches(const struct fault *fault, const struct call *call)
     const char *resource = json_string(entry, "resource");
 
     if (fault->waiting || !condition_applies(entry, call) ||
-        (resource != NULL && !faults_pattern_matches(resource, call->resource)))
+        (resource != NULL && !matches_any(resource, call->resource)))
         return false;
     if (json_has(entry, "polling") && json_bool(entry, "polling") != json_has(call->notes, "pending"))
         return false;

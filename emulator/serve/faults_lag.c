@@ -80,11 +80,9 @@ static struct map index_of(struct records records, const char *tenant)
 static void remember(struct hidden_write *write, const struct record *record, const char *text)
 {
     struct arena *outer = arena_enter(&write->arena);
-    struct records *before = &write->before;
 
-    before->items = arena_grow(before->items, before->count, sizeof(*before->items));
-    before->items[before->count++] = (struct record){write->tenant, text_copy(record->kind), text_copy(record->id),
-                                                     text_copy(record->alias), text_copy(text)};
+    records_add(&write->before, (struct record){write->tenant, text_copy(record->kind), text_copy(record->id),
+                                                text_copy(record->alias), text_copy(text)});
     arena_enter(outer);
 }
 

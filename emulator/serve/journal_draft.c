@@ -164,7 +164,8 @@ struct draft *draft_of_request(struct call *call, const char *body, bool *awaits
     }
     if (shows_bodies && call->problem == NULL && call_writes(call)) {
         add_printed(entry, "reply", redact_print(call->reply));
-    } else if (shows_bodies && call->problem == NULL && *awaits_cluster_read && text_equal(call->intent, "cluster.get")) {
+    } else if (shows_bodies && call->problem == NULL && *awaits_cluster_read &&
+               text_equal(call->intent, "cluster.get")) {
         add_printed(entry, "reply", redact_print(json_parse_own(call->response.body)));
         *awaits_cluster_read = false;
     }

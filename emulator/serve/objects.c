@@ -111,14 +111,6 @@ cJSON *objects_list(struct call *call, struct object_name prefix, const char *de
     return list;
 }
 
-static void objects_delete_bucket(struct call *call, const char *space, const char *bucket)
-{
-    const char *prefix = id_of((struct object_name){space, bucket});
-
-    store_delete_prefix(call->emulator->store, NO_TENANT, FACTS_KIND, prefix);
-    store_delete_prefix(call->emulator->store, NO_TENANT, BYTES_KIND, prefix);
-}
-
 static cJSON *parts_of(struct call *call, const char *upload)
 {
     return objects_list(call, (struct object_name){PARTS_SPACE, upload}, NULL);
@@ -152,7 +144,10 @@ void object_join(struct call *call, const char *upload, struct buffer *whole)
 
 void object_drop_parts(struct call *call, const char *upload)
 {
-    objects_delete_bucket(call, PARTS_SPACE, upload);
+    const char *prefix = id_of((struct object_name){PARTS_SPACE, upload});
+
+    store_delete_prefix(call->emulator->store, NO_TENANT, FACTS_KIND, prefix);
+    store_delete_prefix(call->emulator->store, NO_TENANT, BYTES_KIND, prefix);
 }
 
 enum result object_decode(struct call *call)

@@ -10,7 +10,6 @@
 #include "wire/fixture.h"
 
 #define FORMAT "drypool-snapshot"
-#define CLOCK_KIND "core.clock"
 
 /* The order of members does not count; that of elements does. Released snapshots depend on this. */
 static uint64_t hash_value(const cJSON *value)

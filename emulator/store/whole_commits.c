@@ -14,7 +14,10 @@ enum {
 static sqlite3_vfs *usual_access;
 static const sqlite3_io_methods *usual;
 
-/* Whatever else is done with a log first writes this out. */
+/*
+ * Whatever else is done with a log first writes this out, and fails if that does. SQLite has been told that these
+ * frames were written, so a transaction must not be committed after any error; the store's errors stick.
+ */
 static struct {
     sqlite3_file *log;
     sqlite3_int64 offset;

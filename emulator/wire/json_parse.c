@@ -73,17 +73,6 @@ static long take_code_unit(struct parser *parser)
     return strtol(digits, NULL, 16);
 }
 
-static char *put_utf8(char *out, long point)
-{
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int trailing = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-
-    *out++ = (char)(leads[trailing] | point >> 6 * trailing);
-    while (trailing-- > 0)
-        *out++ = (char)(0x80 | (point >> 6 * trailing & 0x3F));
-    return out;
-}
-
 /* No escape is shorter than what it stands for, so `*out` never overtakes the parser. */
 static enum result parse_escape(struct parser *parser, char **out)
 {
@@ -105,7 +94,7 @@ static enum result parse_escape(struct parser *parser, char **out)
             return fail(parser, "half of a surrogate pair");
         point = 0x10000 + ((point & 0x3FF) << 10 | (low & 0x3FF));
     }
-    *out = put_utf8(*out, point);
+    *out += text_write_utf8(*out, (unsigned)point);
     return OK;
 }
 

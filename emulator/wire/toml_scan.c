@@ -57,16 +57,6 @@ void toml_skip_blanks_and_comment(struct toml_scanner *scanner)
         scanner->at++;
 }
 
-static void add_utf8(struct buffer *out, unsigned long point)
-{
-    static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
-    int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-
-    buffer_add_char(out, (char)(leads[following] | point >> (6 * following)));
-    while (following-- > 0)
-        buffer_add_char(out, (char)(0x80 | (point >> (6 * following) & 0x3F)));
-}
-
 static void scan_code_point(struct toml_scanner *scanner, size_t digits, struct buffer *out)
 {
     if (strspn(scanner->at, "0123456789abcdefABCDEF") < digits) {
@@ -74,12 +64,13 @@ static void scan_code_point(struct toml_scanner *scanner, size_t digits, struct 
         return;
     }
 
+    char bytes[4];
     unsigned long point = strtoul(text_slice(scanner->at, digits), NULL, 16);
     scanner->at += digits;
     if (point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF))
         toml_fail(scanner, "an escape that is no Unicode scalar value");
     else
-        add_utf8(out, point != 0 ? point : 0xFFFD);
+        buffer_add_bytes(out, bytes, text_write_utf8(bytes, point != 0 ? (unsigned)point : 0xFFFD));
 }
 
 /* A backslash at the end of a line swallows all white space that follows. */

@@ -182,9 +182,26 @@ static void copy_file(const char *from, const char *to)
 /* Of one page, of several, of more than one write holds, and of more than the memo and SQLite's cache hold. */
 static const int commit_sizes[] = {1, 5, 100, 2000};
 
-START_TEST(a_commit_is_in_the_files_when_it_returns)
+/* Both in the store, and in what a killed server would leave. */
+static void assert_version(struct store *store, int count, int version)
 {
     const char *copy_path = text_printf("%s/copy.db", folder);
+    const char *fault = NULL;
+
+    copy_file(path, copy_path);
+    copy_file(text_printf("%s-wal", path), text_printf("%s-wal", copy_path));
+
+    struct store *after_kill = store_open(copy_path, &fault);
+    ck_assert_msg(after_kill != NULL, "%s", fault);
+    for (int i = 0; i < count; i++) {
+        ck_assert_pstr_eq(store_get(store, "t", "kind", text_int(i)), padded(i, version));
+        ck_assert_pstr_eq(store_get(after_kill, "t", "kind", text_int(i)), padded(i, version));
+    }
+    store_close(after_kill);
+}
+
+START_TEST(a_commit_is_in_the_files_when_it_returns)
+{
     const char *fault = NULL;
     struct store *store = store_open(path, &fault);
     int count = commit_sizes[_i];
@@ -197,15 +214,42 @@ START_TEST(a_commit_is_in_the_files_when_it_returns)
         put_padded(store, count, version);
         ck_assert(store_commit(store) == OK);
     }
-    copy_file(path, copy_path);
-    copy_file(text_printf("%s-wal", path), text_printf("%s-wal", copy_path));
+    assert_version(store, count, 2);
+    store_close(store);
+}
+END_TEST
 
-    struct store *after_kill = store_open(copy_path, &fault);
-    for (int i = 0; i < count; i++) {
-        ck_assert_pstr_eq(store_get(store, "t", "kind", text_int(i)), padded(i, 2));
-        ck_assert_pstr_eq(store_get(after_kill, "t", "kind", text_int(i)), padded(i, 2));
-    }
-    store_close(after_kill);
+/* The log ends inside a commit's only write, inside a later one, and while SQLite's cache spills. */
+static const struct {
+    int count;
+    rlim_t room;
+} overflows[] = {{5, 10000}, {100, 200000}, {2000, 1000000}};
+
+START_TEST(a_commit_that_does_not_fit_leaves_the_one_before)
+{
+    const char *fault = NULL;
+    struct store *store = store_open(path, &fault);
+    int count = overflows[_i].count;
+    struct rlimit roomy;
+
+    put_padded(store, count, 0);
+    ck_assert(store_commit(store) == OK);
+    store_close(store);
+    store = store_open(path, &fault);
+
+    signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &roomy);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){overflows[_i].room, roomy.rlim_max});
+    put_padded(store, count, 1);
+
+    enum result while_full = store_commit(store);
+    setrlimit(RLIMIT_FSIZE, &roomy);
+    ck_assert(while_full == FAILED);
+    store_begin(store);
+    assert_version(store, count, 0);
+    put_padded(store, count, 2);
+    ck_assert(store_commit(store) == OK);
+    assert_version(store, count, 2);
     store_close(store);
 }
 END_TEST
@@ -239,6 +283,7 @@ TEST_SUITE(store)
     tcase_add_test(tcase, no_answer_outlasts_a_change);
     tcase_add_test(tcase, a_note_lasts_as_long_as_its_document);
     tcase_add_loop_test(tcase, a_commit_is_in_the_files_when_it_returns, 0, COUNT(commit_sizes));
+    tcase_add_loop_test(tcase, a_commit_that_does_not_fit_leaves_the_one_before, 0, COUNT(overflows));
     tcase_add_loop_test(tcase, an_unusable_file_is_refused_untouched, 0, COUNT(unusable));
     tcase_add_test(tcase, a_full_disk_refuses_the_write_and_the_server_goes_on);
 }
