@@ -47,3 +47,10 @@ bool kubernetes_is_key(const char *text)
     return strlen(prefix) <= 253 && kubernetes_is_name(text + strlen(prefix) + 1) &&
            regex_matches(prefix, "^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$");
 }
+
+const char *kubernetes_effect(const char *name)
+{
+    if (text_equal(name, "NO_EXECUTE"))
+        return "NoExecute";
+    return text_equal(name, "PREFER_NO_SCHEDULE") ? "PreferNoSchedule" : "NoSchedule";
+}

@@ -1,4 +1,4 @@
-/* What Kubernetes itself defines and every cloud checks: versions and the syntax of labels. */
+/* What Kubernetes itself defines and every cloud checks: versions, the syntax of labels, and taints. */
 #pragma once
 
 #include "base/base.h"
@@ -25,3 +25,6 @@ bool kubernetes_is_key(const char *text);
 
 /* What precedes the slash of a key; NULL if it has none. */
 const char *kubernetes_key_prefix(const char *key);
+
+/* A taint's effect, from the NO_EXECUTE and so on of the EKS and GKE APIs. */
+NEVER_NULL const char *kubernetes_effect(const char *name);

@@ -94,13 +94,12 @@ static enum result take_settings(struct call *call, cJSON *settings)
     static const char *const members[] = {"addonVersion", "serviceAccountRoleArn", "configurationValues"};
     const char *version = json_string(call->body, "addonVersion");
     const char *arn = json_string(call->body, "serviceAccountRoleArn");
-    const cJSON *role;
 
     TRY(constraints_apply(call, CONSTRAINT_ROOTS({"addon", call->body})));
     if (version != NULL && !regex_matches(version, "[0-9]"))
         TRY(violate(call, "eks.addon.version", version));
     if (!text_blank(arn))
-        TRY(eks_find_role(call, arn, &role));
+        TRY(eks_check_role(call, arn, NULL, NULL));
     for (size_t i = 0; i < COUNT(members); i++) {
         if (json_has(call->body, members[i]))
             json_set(settings, members[i], json_get(call->body, members[i]));

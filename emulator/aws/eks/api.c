@@ -168,14 +168,16 @@ enum result eks_check_quota(struct call *call, const struct eks_kind *kind, cons
     return violate(call, rule, text_int(eks_limit(name)));
 }
 
-enum result eks_find_role(struct call *call, const char *arn, const cJSON **role)
+enum result eks_check_role(struct call *call, const char *arn, const char *service, const char *rule)
 {
     const char *account = aws_arn_account(arn);
+    const cJSON *role = iam_role(call, arn);
 
-    *role = iam_role(call, arn);
     if (account != NULL && !text_equal(account, call->tenant))
-        return violate(call, "eks.role.cross-account");
-    return *role == NULL ? violate(call, "eks.role.unknown", arn) : OK;
+        TRY(violate(call, "eks.role.cross-account"));
+    else if (role == NULL)
+        TRY(violate(call, "eks.role.unknown", arn));
+    return role != NULL && service != NULL && !iam_role_trusts(role, service) ? violate(call, rule, arn) : OK;
 }
 
 enum result eks_once(struct call *call)

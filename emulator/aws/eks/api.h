@@ -68,8 +68,8 @@ void eks_cancel_operations(struct call *call, const char *target);
 MUST_CHECK enum result eks_check_quota(struct call *call, const struct eks_kind *kind, const char *prefix,
                                        const char *name);
 
-/* Refuses a role of another account, and one that does not exist. Gives the role, unless its rule is off. */
-MUST_CHECK enum result eks_find_role(struct call *call, const char *arn, const cJSON **role);
+/* Refuses a role of another account or that does not exist; and by `rule` one that distrusts `service`, if given. */
+MUST_CHECK enum result eks_check_role(struct call *call, const char *arn, const char *service, const char *rule);
 
 /* Checks the request's tags and gives them to a new document. */
 MUST_CHECK enum result eks_take_tags(struct call *call, cJSON *document);

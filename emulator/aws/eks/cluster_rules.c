@@ -1,6 +1,5 @@
 #include "aws/ec2/ec2.h"
 #include "aws/eks/cluster.h"
-#include "aws/iam/iam.h"
 #include "aws/versions.h"
 #include "base/cidr.h"
 #include "base/map.h"
@@ -105,16 +104,6 @@ enum result cluster_check_network(struct call *call, cJSON *cluster)
     return check_security_groups(call, json_get(cluster, "resourcesVpcConfig"));
 }
 
-static enum result check_role(struct call *call, const char *arn)
-{
-    const cJSON *role;
-
-    TRY(eks_find_role(call, arn, &role));
-    if (role != NULL && !iam_role_trusts(role, "eks.amazonaws.com"))
-        return violate(call, "eks.cluster.role-trust", arn);
-    return OK;
-}
-
 static enum result check_service_range(struct call *call, const char *name, const char *range)
 {
     struct cidr block;
@@ -136,7 +125,7 @@ enum result cluster_check_new(struct call *call, cJSON *cluster)
     TRY(constraints_apply(call, CONSTRAINT_ROOTS({"cluster", cluster})));
     TRY(cluster_check_version(call, json_string(cluster, "version")));
     TRY(check_subnets(call, cluster));
-    TRY(check_role(call, json_string(cluster, "roleArn")));
+    TRY(eks_check_role(call, json_string(cluster, "roleArn"), "eks.amazonaws.com", "eks.cluster.role-trust"));
     TRY(check_security_groups(call, json_get(cluster, "resourcesVpcConfig")));
     TRY(check_service_range(call, name, json_string(cluster, "kubernetesNetworkConfig.serviceIpv4Cidr")));
     TRY(eks_take_tags(call, cluster));

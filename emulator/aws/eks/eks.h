@@ -7,7 +7,7 @@ extern const struct service eks_service;
 extern const struct service ssm_service;
 extern const struct operation_kind eks_operation_kinds[];
 
-/* The hooks of struct cloud. */
+/* See pools/driver.h. */
 void eks_describe_node(struct call *call, const struct pool *pool, const struct instance *instance, struct node *node);
 void eks_resize_pool(struct call *call, struct pool *pool, int count);
 void eks_remove_pool(struct call *call, struct pool *pool);

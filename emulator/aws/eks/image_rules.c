@@ -46,7 +46,7 @@ static enum result check_ami_type(struct call *call, const char *name, const cha
 /* The letters of the region's zones that offer the machine; NULL if that is unknown. */
 static const char *zone_letters(const struct call *call, const struct machine *machine)
 {
-    const cJSON *zones = machine != NULL ? json_get(machine->facts, "zones") : NULL;
+    const cJSON *zones = json_get(catalog_facts(machine), "zones");
 
     if (zones == NULL || fixture("catalog/eks/zone_ids/%s", call->region) == NULL)
         return NULL;

@@ -116,7 +116,7 @@ void eks_describe_node(struct call *call, const struct pool *pool, const struct 
 
     const struct machine *machine = catalog_machine(call, pool->machine);
     add_labels(call, pool, instance, node);
-    set_resources(pool, machine != NULL ? machine->facts : NULL, system, node);
+    set_resources(pool, catalog_facts(machine), system, node);
     node->info = json_expand(json_get(system, "node_info"),
                              json_build("{arch: %s}", text_equal(pool->arch, "arm64") ? "aarch64" : "x86_64"));
     if (text_equal(pool_accelerator(pool)->vendor, "nvidia") && eks_is_monitored(call, pool))

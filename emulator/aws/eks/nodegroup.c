@@ -28,7 +28,7 @@ static enum result check_settings(struct call *call, struct group *group)
     TRY(eks_take_tags(call, group->document));
     TRY(group_check_labels(call, json_get(request, "labels")));
     TRY(group_check_taints(call, json_get(request, "taints")));
-    TRY(group_check_role(call, json_string(request, "nodeRole")));
+    TRY(eks_check_role(call, json_string(request, "nodeRole"), "ec2.amazonaws.com", "eks.nodegroup.role-trust"));
     TRY(cluster_find_subnets(call, json_strings(request, "subnets"),
                              json_string(group->cluster, "resourcesVpcConfig.vpcId"), &subnets));
     group->subnets = subnets;

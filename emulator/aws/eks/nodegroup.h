@@ -24,7 +24,6 @@ bool group_is_custom(const struct group *group);
 MUST_CHECK enum result group_check_constraints(struct call *call, const struct group *group, const cJSON *old);
 MUST_CHECK enum result group_check_labels(struct call *call, const cJSON *labels);
 MUST_CHECK enum result group_check_taints(struct call *call, const cJSON *taints);
-MUST_CHECK enum result group_check_role(struct call *call, const char *arn);
 MUST_CHECK enum result group_check_remote_access(struct call *call, const cJSON *access);
 
 /* image_rules.c: versions, AMI types and instance types */

@@ -1,6 +1,5 @@
 #include "aws/ec2/ec2.h"
 #include "aws/eks/nodegroup.h"
-#include "aws/iam/iam.h"
 #include "pools/kubernetes.h"
 #include "serve/constraints.h"
 
@@ -39,16 +38,6 @@ enum result group_check_taints(struct call *call, const cJSON *taints)
         if (text_length(value) > 0 && !kubernetes_is_name(value))
             TRY(violate(call, "eks.taint.value", value));
     }
-    return OK;
-}
-
-enum result group_check_role(struct call *call, const char *arn)
-{
-    const cJSON *role;
-
-    TRY(eks_find_role(call, arn, &role));
-    if (role != NULL && !iam_role_trusts(role, "ec2.amazonaws.com"))
-        return violate(call, "eks.nodegroup.role-trust", arn);
     return OK;
 }
 

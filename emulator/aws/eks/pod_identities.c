@@ -1,6 +1,5 @@
 /* Pod identity associations: which role a service account gets. */
 #include "aws/eks/addons.h"
-#include "aws/iam/iam.h"
 
 const struct eks_kind eks_pod_identities = {
     "eks.pod-identity",       "association",   "association", "eks.pod-identity.not-found",
@@ -13,12 +12,7 @@ static cJSON *all_associations(struct call *call)
 
 static enum result check_role(struct call *call, const char *arn)
 {
-    const cJSON *role;
-
-    TRY(eks_find_role(call, arn, &role));
-    if (role != NULL && !iam_role_trusts(role, "pods.eks.amazonaws.com"))
-        return violate(call, "eks.pod-identity.role-trust", arn);
-    return OK;
+    return eks_check_role(call, arn, "pods.eks.amazonaws.com", "eks.pod-identity.role-trust");
 }
 
 /* Checks and completes `association`, and stores it. */

@@ -60,7 +60,7 @@ const char *launch_placement_group(const cJSON *launch)
 static const char *capacity_block_gap(const struct call *call, const cJSON *launch)
 {
     const struct machine *machine = catalog_machine(call, json_string(launch, "InstanceType"));
-    const cJSON *usage = machine != NULL ? json_get(machine->facts, "usage") : NULL;
+    const cJSON *usage = json_get(catalog_facts(machine), "usage");
 
     if (!json_is(launch, "InstanceMarketOptions.MarketType", "capacity-block"))
         return "the market type capacity-block";

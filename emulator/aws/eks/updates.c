@@ -1,6 +1,6 @@
 #include "aws/eks/updates.h"
 
-/* The id is the owner's, "/", the owner's kind, "/" and the update's own. */
+/* The id is the owner's, "/:", the owner's kind, "/" and the update's own. */
 #define UPDATE_KIND "eks.update"
 
 enum {

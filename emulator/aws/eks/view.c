@@ -6,19 +6,13 @@
 #include "base/map.h"
 #include "base/regex.h"
 #include "pools/capacity.h"
+#include "pools/kubernetes.h"
 
 enum {
     LARGE_MACHINE_VCPUS = 30,
     MOST_PODS_SMALL = 110,
     MOST_PODS_LARGE = 250,
 };
-
-static const char *kubernetes_effect(const char *effect)
-{
-    if (text_equal(effect, "NO_EXECUTE"))
-        return "NoExecute";
-    return text_equal(effect, "PREFER_NO_SCHEDULE") ? "PreferNoSchedule" : "NoSchedule";
-}
 
 bool view_is_self_managed(const struct pool *pool)
 {
@@ -231,7 +225,7 @@ static int max_pods(const struct pool *pool, const struct machine *machine)
     int chosen = json_int(pool->details, "launch.max_pods", 0);
     int cap = pool->vcpus < LARGE_MACHINE_VCPUS ? MOST_PODS_SMALL : MOST_PODS_LARGE;
 
-    return chosen > 0 ? chosen : (int)least(json_int(machine != NULL ? machine->facts : NULL, "max_pods", cap), cap);
+    return chosen > 0 ? chosen : (int)least(json_int(catalog_facts(machine), "max_pods", cap), cap);
 }
 
 /* Reserved instances were counted when the reservation was made. */

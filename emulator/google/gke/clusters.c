@@ -87,8 +87,10 @@ enum result gke_create_cluster(struct call *call)
     bool has_cpu_pool = false;
     JSON_EACH (pool, pools)
         has_cpu_pool |= !gke_has_gpus(call, pool);
-    JSON_EACH (pool, pools)
+    JSON_EACH (pool, pools) {
+        TRY(gke_check_new_pool_name(call, cluster, pool));
         TRY(gke_add_pool(call, cluster, pool, has_cpu_pool));
+    }
 
     struct operation plan = {.kind = GKE_CREATE, .target = id, .failure = gke_range_clash(call, cluster)};
     gke_hold_pools(&plan, cluster, pools, POOL_CREATING);

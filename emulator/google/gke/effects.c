@@ -217,7 +217,7 @@ static struct problem *apply_to_pool(struct call *call, const cJSON *cluster, cJ
     if (no_room != NULL)
         return no_room;
     roll_end(call, view, true);
-    gke_derive_view(call, cluster, pool, view);
+    gke_derive_view(gke_plan(call, cluster, pool, before), view);
     if (replaces && !turns)
         instances_remove_newest(view, NULL, POOL_MAX_INSTANCES);
     gke_launch(call, view);

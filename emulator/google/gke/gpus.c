@@ -3,16 +3,11 @@
 #include "google/gke/plan.h"
 #include "google/offers.h"
 #include "gpu/devices_json.h"
-#include "wire/fixture.h"
+#include "google/gke/view.h"
 
 enum {
     MOST_SHARED_CLIENTS = 48,
 };
-
-static const char *spelt(const char *table, const char *name)
-{
-    return json_string(json_member(json_member(fixture("gke/spellings"), table), name), "");
-}
 
 bool gke_comes_with(const struct machine *machine, const char *type)
 {
@@ -30,7 +25,7 @@ struct accelerator gke_gpus_of_type(const char *type, int count)
 /* maxTimeSharedClientsPerGpu is v1beta1's older form. */
 static struct gpu_sharing sharing_of(const cJSON *gpu)
 {
-    const char *strategy = spelt("sharing", json_string(gpu, "gpuSharingConfig.gpuSharingStrategy"));
+    const char *strategy = gke_translate("sharing", json_string(gpu, "gpuSharingConfig.gpuSharingStrategy"));
     long long older = json_long(gpu, "maxTimeSharedClientsPerGpu", 0);
     long long clients = json_long(gpu, "gpuSharingConfig.maxSharedClientsPerGpu", older);
 
@@ -57,7 +52,7 @@ static void add_ask(struct gpu_request *request, const cJSON *gpu, const struct 
 struct gpu_request gke_gpu_request(const cJSON *pool, const struct machine *machine)
 {
     const char *driver = json_string(pool, "config.accelerators.0.gpuDriverInstallationConfig.gpuDriverVersion");
-    struct gpu_request request = {.driver = gpu_driver_named(spelt("drivers", driver))};
+    struct gpu_request request = {.driver = gpu_driver_named(gke_translate("drivers", driver))};
 
     JSON_EACH (gpu, json_get(pool, "config.accelerators"))
         add_ask(&request, gpu, machine);

@@ -184,6 +184,12 @@ static enum result get_instance(struct call *call)
     return found != NULL ? call_reply(call, 200, found) : reject_missing(call, "instances", name);
 }
 
+enum result gke_check_compute_name(struct call *call, const char *field, const char *name)
+{
+    if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$")) return reject(call, "gke.group.invalid-value", field, name, "It is not a valid name");
+    return OK;
+}
+
 enum result gke_check_group_size(struct call *call, const struct group *group, long long size)
 {
     const struct pool *view = group->view;
@@ -264,8 +270,7 @@ static enum result create_instances(struct call *call)
     JSON_EACH (item, json_get(call->body, "instances")) {
         const char *name = text_or(json_string(item, "name"), "");
 
-        if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"))
-            return reject(call, "gke.group.invalid-value", "resource.instances.name", name, "It is not a valid name");
+        TRY(gke_check_compute_name(call, "resource.instances.name", name));
         if (!map_add(&members, name))
             return reject(call, "gke.group.instance-exists", gke_instance_path(group->view, group->zone, name));
         json_append(gke_waiting(group->view, group->zone), json_new_string(name));

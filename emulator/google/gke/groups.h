@@ -25,4 +25,8 @@ void gke_add_instances(struct call *call, const struct group *group, cJSON *item
 
 /* The group that the path names; the 404 names it as one of `collection`. */
 MUST_CHECK enum result gke_load_group(struct call *call, const char *collection, struct group **group);
+
+/* For the names that clients give to instances and resize requests. */
+MUST_CHECK enum result gke_check_compute_name(struct call *call, const char *field, const char *name);
+
 MUST_CHECK enum result gke_check_group_size(struct call *call, const struct group *group, long long size);

@@ -32,7 +32,7 @@ cJSON *gke_life_facts(struct call *call, const struct pool *view, UNUSED const c
 /* The cloud's own operations are only there to be read, so they are over when they appear. */
 static void record_operation(struct call *call, struct operation operation, const char *type)
 {
-    operation.id = text_printf("operation-%lld-%s", clock_now(call), random_uuid(call_random(call)));
+    operation.id = gke_new_operation_id(call);
     operation.cloud = call->cloud->name;
     operation.data = json_build("{type: %s}", type);
     operation.state = OPERATION_SUCCEEDED;

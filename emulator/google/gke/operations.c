@@ -97,9 +97,14 @@ long long gke_duration(const char *type)
     return span;
 }
 
+const char *gke_new_operation_id(struct call *call)
+{
+    return text_printf("operation-%lld-%s", clock_now(call), random_uuid(call_random(call)));
+}
+
 enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type, struct operation plan)
 {
-    plan.id = text_printf("operation-%lld-%s", clock_now(call), random_uuid(call_random(call)));
+    plan.id = gke_new_operation_id(call);
     plan.scope = gke_cluster_id(cluster);
     plan.data = plan.data != NULL ? plan.data : json_new_object();
     json_set_string(plan.data, "type", type);

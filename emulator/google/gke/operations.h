@@ -18,6 +18,8 @@ MUST_CHECK enum result gke_check_lasting(struct call *call, const cJSON *cluster
 /* Starts an operation of the API's `type` on plan.target, and answers with it. */
 enum result gke_start_operation(struct call *call, const cJSON *cluster, const char *type, struct operation plan);
 
+NEVER_NULL const char *gke_new_operation_id(struct call *call);
+
 /* A StatusCondition. */
 NEVER_NULL cJSON *gke_condition(const struct problem *problem);
 

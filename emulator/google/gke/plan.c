@@ -19,8 +19,9 @@ struct plan *gke_plan(struct call *call, const cJSON *cluster, cJSON *pool, cons
     struct plan *plan = NEW(struct plan);
 
     *plan = (struct plan){call, cluster, pool, before, machine_of(call, pool)};
-    if (gke_policy_path(plan) != NULL)
-        plan->policy = compute_find(call, gke_policy_path(plan));
+    
+    const char *policy = gke_policy_path(plan);
+    plan->policy = policy != NULL ? compute_find(call, policy) : NULL;
     return plan;
 }
 
@@ -61,9 +62,10 @@ enum offer gke_weigh_offer(const struct plan *plan, enum offer offer)
 const char *gke_policy_path(const struct plan *plan)
 {
     const char *name = json_string(plan->pool, "placementPolicy.policyName");
-    const char *scope = text_printf("regions/%s", gke_cluster_region(plan->cluster));
-
-    return name != NULL ? compute_path(plan->call, scope, "resourcePolicies", name) : NULL;
+    
+    if (name == NULL)
+        return NULL;
+    return compute_path(plan->call, text_printf("regions/%s", gke_cluster_region(plan->cluster)), "resourcePolicies", name);
 }
 
 const char *gke_topology(const struct plan *plan)

@@ -16,16 +16,17 @@ enum result gke_judge_change(struct call *call, const cJSON *cluster, cJSON *poo
 {
     const char *id = gke_pool_id(cluster, pool);
     const cJSON *before = document_get(call, GKE_POOL_KIND, id);
+    struct plan *plan = gke_plan(call, cluster, pool, before);
     struct pool *trial = pool_open(call, id);
     const cJSON *quota = trial->quota;
 
-    TRY(gke_judge_pool(gke_plan(call, cluster, pool, before)));
-    gke_derive_view(call, cluster, pool, trial);
-    if (!json_equal(json_get(before, "locations"), json_get(pool, "locations")))
+    TRY(gke_judge_pool(plan));
+    gke_derive_view(plan, trial);
+    if (gke_changes(plan, "locations"))
         TRY(gke_check_reservation(call, pool, trial));
     if (!json_equal(quota, trial->quota))
         instances_remove_newest(trial, NULL, POOL_MAX_INSTANCES);
-    else if (json_equal(json_get(before, "locations"), json_get(pool, "locations")))
+    else if (!gke_changes(plan, "locations"))
         return OK;
     return gke_check_capacity(call, trial);
 }

@@ -30,7 +30,7 @@ static enum result check_count(struct call *call, long long per_zone, long long 
     return OK;
 }
 
-static enum result check_new_name(struct call *call, const cJSON *cluster, const cJSON *pool)
+enum result gke_check_new_pool_name(struct call *call, const cJSON *cluster, const cJSON *pool)
 {
     TRY(gke_check_name(call, "node_pool.name", json_string(pool, "name")));
     if (document_text(call, GKE_POOL_KIND, gke_pool_id(cluster, pool)) != NULL)
@@ -43,7 +43,6 @@ enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, b
     struct plan *plan = gke_plan(call, cluster, pool, NULL);
 
     plan->beside_cpu_pool = beside_cpu_pool;
-    TRY(check_new_name(call, cluster, pool));
     TRY(gke_choose_node_version(call, cluster, pool, json_string(pool, "version")));
     TRY(gke_judge_pool(plan));
     TRY(check_count(call, json_int(pool, "initialNodeCount", 0), json_count(json_get(pool, "locations"))));
@@ -51,7 +50,7 @@ enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, b
     struct pool *view = pool_open(call, gke_pool_id(cluster, pool));
     json_set_string(view->details, "seed", random_text(call_random(call), RANDOM_HEX, 16));
     json_set(view->details, "doomed", problem_to_json(plan->late_failure));
-    gke_derive_view(call, cluster, pool, view);
+    gke_derive_view(plan, view);
     TRY(gke_check_reservation(call, pool, view));
     TRY(gke_check_capacity(call, view));
     gke_launch(call, view);
@@ -74,13 +73,15 @@ enum result gke_create_pool(struct call *call)
 
     call->resource = json_string(pool, "name");
     TRY(gke_load_cluster(call, &cluster));
-    TRY(check_new_name(call, cluster, pool));
-    TRY(gke_check_idle(call, cluster, gke_pool_id(cluster, pool)));
+    TRY(gke_check_new_pool_name(call, cluster, pool));
+    
+    const char *id = gke_pool_id(cluster, pool);
+    TRY(gke_check_idle(call, cluster, id));
     if (json_bool(cluster, "autopilot.enabled"))
         TRY(violate(call, "gke.autopilot.node-pool"));
     TRY(gke_add_pool(call, cluster, pool, has_cpu_pool(call, cluster)));
     return start(call, cluster, "CREATE_NODE_POOL", POOL_CREATING,
-                 (struct operation){.kind = GKE_CREATE, .target = gke_pool_id(cluster, pool)});
+                 (struct operation){.kind = GKE_CREATE, .target = id});
 }
 
 /* The members that gke_show_pool() adds. While no operation runs, they follow from the view and the API's version. */

@@ -1,5 +1,4 @@
 /* Compute's routes for the resize requests of a pool's instance group. */
-#include "base/regex.h"
 #include "google/compute/compute.h"
 #include "google/gke/groups.h"
 #include "google/gke/names.h"
@@ -78,8 +77,7 @@ static enum result check_request(struct call *call, const struct group *group, c
 {
     long long seconds = json_long(call->body, "requestedRunDuration.seconds", 0);
 
-    if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"))
-        return reject(call, "gke.group.invalid-value", "resource.name", name, "It is not a valid name");
+    TRY(gke_check_compute_name(call, "resource.name", name));
     if (nodes < 1 || nodes > POOL_MAX_INSTANCES)
         return reject(call, "gke.group.invalid-value", "resource.resizeBy", text_int(nodes),
                       "It must be from 1 to 100,000");

@@ -12,9 +12,9 @@
 #include "google/gke/sizes.h"
 #include "google/offers.h"
 #include "wire/fixture.h"
+#include "pools/kubernetes.h"
 
-/* Google's name for something, in the view's or Kubernetes' spelling. */
-static const char *translate(const char *table, const char *name)
+const char *gke_translate(const char *table, const char *name)
 {
     return json_string(json_member(json_member(fixture("gke/spellings"), table), name), "");
 }
@@ -92,18 +92,18 @@ static void derive_capacity(const cJSON *pool, struct pool *view)
     view->capacity_type =
         view->reservation != NULL
             ? CAPACITY_RESERVED
-            : (enum capacity_type)strings_index(capacity_type_names, translate("capacity_types", provisioning), 0);
+            : (enum capacity_type)strings_index(capacity_type_names, gke_translate("capacity_types", provisioning), 0);
     gke_use_quotas(view, provisioning);
 }
 
-static cJSON *kubernetes_taints(const cJSON *config)
+static cJSON *taints_of(const cJSON *config)
 {
     cJSON *taints = json_new_array();
 
     JSON_EACH (taint, json_get(config, "taints")) {
         json_append(taints, json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
                                        json_string(taint, "value"),
-                                       text_or(translate("effects", json_string(taint, "effect")), "NoSchedule")));
+                                       kubernetes_effect(json_string(taint, "effect"))));
     }
     return taints;
 }
@@ -147,16 +147,16 @@ static cJSON *node_facts(const struct plan *plan)
         regex_capture(reservation, "/reservationSubBlocks/([^/]+)"));
 }
 
-void gke_derive_view(struct call *call, const cJSON *cluster, const cJSON *pool, struct pool *view)
+void gke_derive_view(const struct plan *plan, struct pool *view)
 {
-    const struct plan *plan = gke_plan(call, cluster, json_copy(pool), NULL);
+    const cJSON *pool = plan->pool;
     const cJSON *config = json_get(pool, "config");
     cJSON *facts = node_facts(plan);
 
     view->name = json_string(pool, "name");
-    view->cluster_id = gke_cluster_id(cluster);
-    view->cluster = json_string(cluster, "name");
-    view->region = gke_cluster_region(cluster);
+    view->cluster_id = gke_cluster_id(plan->cluster);
+    view->cluster = json_string(plan->cluster, "name");
+    view->region = gke_cluster_region(plan->cluster);
     view->autoscaling = json_bool(pool, "autoscaling.enabled");
     view->min_count = bound(pool, "totalMinNodeCount", "minNodeCount");
     view->max_count = bound(pool, "totalMaxNodeCount", "maxNodeCount");
@@ -165,8 +165,9 @@ void gke_derive_view(struct call *call, const cJSON *cluster, const cJSON *pool,
     view->version = json_string(pool, "version");
     view->disk_gb = json_int(config, "diskSizeGb", 0);
     view->max_pods = json_int(pool, "maxPodsConstraint.maxPodsPerNode", 0);
-    view->labels = json_object_at(plan->pool, "config.labels");
-    view->taints = kubernetes_taints(config);
+    view->labels = json_new_object();
+    json_assign(view->labels, json_get(config, "labels"));
+    view->taints = taints_of(config);
     view->addresses = gke_address_use(plan);
     pool_set_machine(view, json_string(config, "machineType"), plan->machine);
     derive_zones(pool, view);
