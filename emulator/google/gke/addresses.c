@@ -43,8 +43,7 @@ void gke_choose_ranges(const struct plan *plan)
 {
     cJSON *config = json_object_at(plan->pool, "networkConfig");
     const cJSON *policy = json_get(plan->cluster, "ipAllocationPolicy");
-    const char *subnetwork =
-        text_or(json_string(config, "subnetwork"), json_string(plan->cluster, "networkConfig.subnetwork"));
+    const char *subnetwork = gke_subnetwork(plan->cluster, plan->pool);
     const char *scope = text_printf("regions/%s", gke_cluster_region(plan->cluster));
 
     /* A bare name means the cluster's own, even in a Shared VPC. */

@@ -92,7 +92,7 @@ static void add_endpoints(struct call *call, cJSON *cluster)
     struct cidr range = {0};
 
     if (!cidr_parse(text_or(json_string(cluster, "privateClusterConfig.masterIpv4CidrBlock"), ""), &range))
-        cidr_parse(gke_node_range(call, cluster), &range);
+        cidr_parse(gke_node_range(call, cluster, NULL), &range);
 
     const cJSON *both = json_build("{publicEndpoint: %s, privateEndpoint: %s}", address, cidr_host(range, 2));
     json_set_string(cluster, "endpoint", address);

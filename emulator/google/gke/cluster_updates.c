@@ -27,12 +27,22 @@ static enum result load_desired_pool(struct call *call, const cJSON *cluster, co
     return gke_load_pool(call, cluster, name, pool);
 }
 
+static void warn_of_cluster_settings(struct call *call, const cJSON *update)
+{
+    JSON_EACH (field, update) {
+        if (!text_among(field->string, "etag|desiredNodePoolId|desiredNodeVersion|desiredNodePoolAutoscaling") &&
+            !text_starts(field->string, "desiredImage"))
+            warn(call, "gke.cluster.mixed-update", field->string);
+    }
+}
+
 static enum result update_pool(struct call *call, const cJSON *cluster, const cJSON *update)
 {
     const cJSON *autoscaling = json_get(update, "desiredNodePoolAutoscaling");
     cJSON *pool;
 
     TRY(load_desired_pool(call, cluster, update, &pool));
+    warn_of_cluster_settings(call, update);
     if (json_has(update, "desiredNodeVersion"))
         TRY(gke_choose_node_version(call, cluster, pool, json_string(update, "desiredNodeVersion")));
     if (json_has(update, "desiredImageType"))

@@ -1,9 +1,9 @@
 #include "google/gke/gpus.h"
 
 #include "google/gke/plan.h"
+#include "google/gke/view.h"
 #include "google/offers.h"
 #include "gpu/devices_json.h"
-#include "google/gke/view.h"
 
 enum {
     MOST_SHARED_CLIENTS = 48,

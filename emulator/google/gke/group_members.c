@@ -7,6 +7,7 @@
 #include "google/gke/names.h"
 #include "google/gke/nodes.h"
 #include "google/gke/places.h"
+#include "google/gke/plan.h"
 #include "google/gke/records.h"
 #include "google/gke/sizes.h"
 #include "pools/life.h"
@@ -99,7 +100,8 @@ static const char *kube_env(const struct pool *view)
 static cJSON *properties(struct call *call, const struct pool *view)
 {
     const cJSON *cluster = document_get(call, GKE_CLUSTER_KIND, view->cluster_id);
-    const cJSON *config = json_get(document_get(call, GKE_POOL_KIND, view->id), "config");
+    const cJSON *pool = document_get(call, GKE_POOL_KIND, view->id);
+    const cJSON *config = json_get(pool, "config");
     const char *provisioning = json_string(view->details, "node.provisioning");
     bool interruptible = text_among(provisioning, "spot|preemptible");
     cJSON *shown = json_build(
@@ -108,9 +110,8 @@ static cJSON *properties(struct call *call, const struct pool *view)
         "scheduling: {preemptible: %i, provisioningModel: %s}, serviceAccounts: [{email: %s, scopes: %p}], "
         "tags: {items: %p}}",
         view->machine, json_get(config, "resourceLabels"), kube_env(view), view->cluster,
-        compute_link(json_string(cluster, "networkConfig.network")),
-        compute_link(json_string(cluster, "networkConfig.subnetwork")), interruptible,
-        interruptible ? "SPOT" : text_upper(text_replace(provisioning, "-", "_")),
+        compute_link(json_string(cluster, "networkConfig.network")), compute_link(gke_subnetwork(cluster, pool)),
+        interruptible, interruptible ? "SPOT" : text_upper(text_replace(provisioning, "-", "_")),
         json_string(config, "serviceAccount"), json_get(config, "oauthScopes"), json_get(config, "tags"));
 
     json_set_string(shown, "labels.goog-k8s-cluster-name", view->cluster);

@@ -186,7 +186,8 @@ static enum result get_instance(struct call *call)
 
 enum result gke_check_compute_name(struct call *call, const char *field, const char *name)
 {
-    if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$")) return reject(call, "gke.group.invalid-value", field, name, "It is not a valid name");
+    if (!regex_matches(name, "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$"))
+        return reject(call, "gke.group.invalid-value", field, name, "It is not a valid name");
     return OK;
 }
 

@@ -19,7 +19,7 @@ struct plan *gke_plan(struct call *call, const cJSON *cluster, cJSON *pool, cons
     struct plan *plan = NEW(struct plan);
 
     *plan = (struct plan){call, cluster, pool, before, machine_of(call, pool)};
-    
+
     const char *policy = gke_policy_path(plan);
     plan->policy = policy != NULL ? compute_find(call, policy) : NULL;
     return plan;
@@ -62,10 +62,11 @@ enum offer gke_weigh_offer(const struct plan *plan, enum offer offer)
 const char *gke_policy_path(const struct plan *plan)
 {
     const char *name = json_string(plan->pool, "placementPolicy.policyName");
-    
+
     if (name == NULL)
         return NULL;
-    return compute_path(plan->call, text_printf("regions/%s", gke_cluster_region(plan->cluster)), "resourcePolicies", name);
+    return compute_path(plan->call, text_printf("regions/%s", gke_cluster_region(plan->cluster)), "resourcePolicies",
+                        name);
 }
 
 const char *gke_topology(const struct plan *plan)
@@ -81,9 +82,14 @@ int gke_slice_size(const struct plan *plan)
     return hosts > 1 ? (int)least(hosts, POOL_MAX_INSTANCES) : 0;
 }
 
-const char *gke_node_range(struct call *call, const cJSON *cluster)
+const char *gke_subnetwork(const cJSON *cluster, const cJSON *pool)
 {
-    const cJSON *subnetwork = compute_find(call, text_or(json_string(cluster, "networkConfig.subnetwork"), ""));
+    return text_or(json_string(pool, "networkConfig.subnetwork"), json_string(cluster, "networkConfig.subnetwork"));
+}
+
+const char *gke_node_range(struct call *call, const cJSON *cluster, const cJSON *pool)
+{
+    const cJSON *subnetwork = compute_find(call, text_or(gke_subnetwork(cluster, pool), ""));
 
     return text_or(json_string(subnetwork, "ipCidrRange"), "10.128.0.0/20");
 }

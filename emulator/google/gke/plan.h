@@ -45,8 +45,9 @@ const char *gke_topology(const struct plan *plan);
 /* The nodes of a multi-host TPU slice; 0 for any other pool. */
 int gke_slice_size(const struct plan *plan);
 
-/* The block that the cluster's nodes have their addresses in. */
-const char *gke_node_range(struct call *call, const cJSON *cluster);
+/* The pool's subnetwork or else the cluster's, and the block that nodes have their addresses in. `pool` may be NULL. */
+const char *gke_subnetwork(const cJSON *cluster, const cJSON *pool);
+const char *gke_node_range(struct call *call, const cJSON *cluster, const cJSON *pool);
 
 /* Rules that other requests share. `view` is derived from `pool`. */
 MUST_CHECK enum result gke_check_compact_size(struct call *call, int count);

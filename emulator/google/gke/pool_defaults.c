@@ -7,6 +7,7 @@
 #include "google/gke/records.h"
 #include "google/gke/view.h"
 #include "google/offers.h"
+#include "serve/rules.h"
 #include "wire/fixture.h"
 
 /* The disk can be described in two places, which answers keep equal. The one that the request changed wins. */
@@ -100,6 +101,24 @@ static void inherit_from_cluster(const struct plan *plan)
     add_accelerator_networks(plan);
 }
 
+/* Clients send back what they read or first asked for: a network by its name or URL, a block by its size. */
+static bool means_the_same(const char *sent, const char *kept)
+{
+    return text_blank(sent) || text_equal(sent, "{}") || text_equal(sent, kept) ||
+           text_ends(kept, text_printf("/%s", text_or(text_after(sent, "/"), sent))) ||
+           (kept != NULL && text_ends(sent, text_printf("/%s", kept)));
+}
+
+static void keep_fixed_settings(const struct plan *plan)
+{
+    JSON_EACH (path, fixture("gke/pool_fixed")) {
+        const cJSON *kept = json_get(plan->before, path->valuestring);
+        if (!means_the_same(json_as_text(json_get(plan->pool, path->valuestring)), json_as_text(kept)))
+            warn(plan->call, "gke.pool.fixed-setting", path->valuestring);
+        json_set(plan->pool, path->valuestring, kept);
+    }
+}
+
 void gke_fill_pool(struct plan *plan)
 {
     cJSON *pool = plan->pool;
@@ -107,8 +126,8 @@ void gke_fill_pool(struct plan *plan)
     gke_strip(pool, fixture("gke/pool_output_only"));
     if (plan->before == NULL)
         inherit_from_cluster(plan);
-    JSON_EACH (path, plan->before != NULL ? fixture("gke/pool_fixed") : NULL)
-        json_set(pool, path->valuestring, json_get(plan->before, path->valuestring));
+    else
+        keep_fixed_settings(plan);
     json_remove(pool, "networkConfig.createPodRange");
     gke_fill(pool, json_build("{'config.machineType': %p, 'config.oauthScopes': %p, management: %p}",
                               fixture("google/gke-defaults/machine_type"), fixture("google/gke-defaults/scopes"),

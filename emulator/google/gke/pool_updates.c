@@ -44,8 +44,8 @@ static enum result start(struct call *call, const cJSON *cluster, cJSON *pool, c
 static void follow_machine_type(const struct call *call, cJSON *pool)
 {
     const char *wanted = json_string(call->body, "machineType");
-    const struct machine *old = catalog_machine(call, json_string(pool, "config.machineType"));
-    const struct machine *new = catalog_machine(call, wanted);
+    const struct machine *old = google_machine(call, json_string(pool, "config.machineType"));
+    const struct machine *new = google_machine(call, wanted);
 
     if (wanted != NULL && !json_has(call->body, "storagePools"))
         json_remove(pool, "config.storagePools");

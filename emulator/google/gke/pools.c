@@ -74,7 +74,7 @@ enum result gke_create_pool(struct call *call)
     call->resource = json_string(pool, "name");
     TRY(gke_load_cluster(call, &cluster));
     TRY(gke_check_new_pool_name(call, cluster, pool));
-    
+
     const char *id = gke_pool_id(cluster, pool);
     TRY(gke_check_idle(call, cluster, id));
     if (json_bool(cluster, "autopilot.enabled"))

@@ -20,8 +20,8 @@ enum result gke_fetch_upgrade_info(struct call *call);
 MUST_CHECK enum result gke_check_new_pool_name(struct call *call, const cJSON *cluster, const cJSON *pool);
 
 /*
- * Judges a new pool whose name has passed, stores it and launches its nodes. The caller starts the operation. A GPU pool
- * is tainted only `beside_cpu_pool`.
+ * Judges a new pool whose name has passed, stores it and launches its nodes. The caller starts the operation. A GPU
+ * pool is tainted only `beside_cpu_pool`.
  */
 MUST_CHECK enum result gke_add_pool(struct call *call, const cJSON *cluster, cJSON *pool, bool beside_cpu_pool);
 

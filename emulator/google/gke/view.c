@@ -11,8 +11,8 @@
 #include "google/gke/records.h"
 #include "google/gke/sizes.h"
 #include "google/offers.h"
-#include "wire/fixture.h"
 #include "pools/kubernetes.h"
+#include "wire/fixture.h"
 
 const char *gke_translate(const char *table, const char *name)
 {
@@ -102,8 +102,7 @@ static cJSON *taints_of(const cJSON *config)
 
     JSON_EACH (taint, json_get(config, "taints")) {
         json_append(taints, json_build("{key: %s, value: %s, effect: %s}", text_or(json_string(taint, "key"), ""),
-                                       json_string(taint, "value"),
-                                       kubernetes_effect(json_string(taint, "effect"))));
+                                       json_string(taint, "value"), kubernetes_effect(json_string(taint, "effect"))));
     }
     return taints;
 }
@@ -139,7 +138,7 @@ static cJSON *node_facts(const struct plan *plan)
         text_or(json_string(config, "loggingConfig.variantConfig.variant"), "DEFAULT"),
         json_string(plan->cluster, "ipAllocationPolicy.stackType"),
         json_string(plan->pool, "networkConfig.podIpv4CidrBlock"), json_int(plan->pool, "podIpv4CidrSize", 24),
-        gke_node_range(plan->call, plan->cluster), json_string(plan->pool, "version"),
+        gke_node_range(plan->call, plan->cluster, plan->pool), json_string(plan->pool, "version"),
         json_string(google_machine_fact(plan->machine, "single_host_topology"), ""),
         json_get(config, "linuxNodeConfig.hugepages"), json_get(config, "kubeletConfig.reservedResourcesConfig"),
         json_get(config, "accelerators.0.gpuDriverInstallationConfig.specificVersion"),
