@@ -16,6 +16,11 @@ from support import DRYPOOL, clean_environment, drypool, need, offline, run, run
 
 REAL_STATE = '{"version": 4, "terraform_version": "1.9.0", "serial": 3, "lineage": "real", "resources": []}'
 APPLY = "terraform apply -auto-approve -input=false -no-color"
+AS_PLAIN_USER = [
+    *("unshare", "--map-user=1000", "--map-group=1000", "--keep-caps", "sh", "-c"),
+    'echo 0 > /proc/sys/user/max_user_namespaces && exec setpriv --inh-caps=-all --ambient-caps=-all "$@"',
+    "sh",
+]
 
 
 class Network:
@@ -23,27 +28,13 @@ class Network:
 
     def __init__(self, folder):
         self.folder = folder
-        script = 'echo 1 > /proc/sys/user/max_user_namespaces && exec "$@"'
         stranger = [sys.executable, Path(__file__).with_name("stranger.py"), folder]
-        self.process = subprocess.Popen(
-            [
-                *offline(),
-                "sh",
-                "-c",
-                script,
-                "sh",
-                "unshare",
-                "--map-user=1000",
-                "--map-group=1000",
-                *stranger,
-            ],
-            stdout=subprocess.PIPE,
-        )
+        self.process = subprocess.Popen([*offline(), *stranger], stdout=subprocess.PIPE)
         assert self.process.stdout.readline() == b"ready\n"
 
     def run(self, *command, **options):
         enter = ["nsenter", "--target", self.process.pid, "--user", "--net", "--preserve-credentials"]
-        return run(*enter, *command, check=False, cwd=self.folder, **options)
+        return run(*enter, *AS_PLAIN_USER, *command, check=False, cwd=self.folder, **options)
 
     def exec(self, *command, flags=(), **options):
         return self.run(DRYPOOL, "exec", "--ephemeral", *flags, "--", *command, **options)
@@ -82,6 +73,7 @@ def talk(family, address):
 def test_the_mocks_user_is_not_root_and_has_no_user_namespaces(network):
     assert network.run("id", "-u").stdout == "1000\n"
     assert network.run("unshare", "--user", "true").returncode != 0
+    assert "CapEff:\t0000000000000000" in network.run("cat", "/proc/self/status").stdout
 
 
 WAIT = "; import time; time.sleep(0.1)"
