@@ -146,13 +146,17 @@ static double short_number(const char *at, const char *end)
 {
     bool negative = *at == '-';
     long long digits = 0;
-    double scale = 1;
+    long long scale = 1;
+    bool in_fraction = false;
 
-    for (at += negative; at < end && *at != '.'; at++)
-        digits = digits * 10 + (*at - '0');
-    for (at += at < end; at < end; at++, scale *= 10)
-        digits = digits * 10 + (*at - '0');
-    return (negative ? -(double)digits : (double)digits) / scale;
+    for (at += negative; at < end; at++) {
+        scale *= in_fraction ? 10 : 1;
+        if (*at == '.')
+            in_fraction = true;
+        else
+            digits = digits * 10 + (*at - '0');
+    }
+    return (negative ? -(double)digits : (double)digits) / (double)scale;
 }
 
 static enum result parse_number(struct parser *parser, cJSON *value)
