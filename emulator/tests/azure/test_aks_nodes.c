@@ -63,7 +63,6 @@ START_TEST(every_size_makes_a_pool_and_takes_mig_only_if_it_can)
     int number = 0;
 
     test_setup("aks", "cluster");
-    test_emulator->settings.allowed = strings_split("aks.pool.too-many", ',');
     STRINGS_EACH (size, sizes) {
         struct arena scratch = {0};
         struct arena *outer = arena_enter(&scratch);
@@ -77,6 +76,7 @@ START_TEST(every_size_makes_a_pool_and_takes_mig_only_if_it_can)
             test_verdict(test_send("PUT", url, text_printf("%s,\"gpuInstanceProfile\":\"MIG2g\"}}", start))),
             cannot ? "aks.mig.unsupported-size" : "accepted");
         test_ok("PUT", url, text_printf("%s}}", start));
+        test_ok("DELETE", url, NULL);
         arena_enter(outer);
         arena_release(&scratch);
     }
