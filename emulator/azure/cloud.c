@@ -40,6 +40,7 @@ static const struct service *select_service(const struct request *request, bool 
 
 static const struct pool_driver pools = {
     .describe_node = aks_describe_node,
+    .address_range = aks_address_range,
     .resize = aks_resize_pool,
     .remove = aks_remove_pool,
     .life_facts = aks_life_facts,

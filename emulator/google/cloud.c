@@ -71,6 +71,7 @@ static const struct service *select_service(const struct request *request, bool 
 
 static const struct pool_driver pools = {
     .describe_node = gke_describe_node,
+    .address_range = gke_address_range,
     .resize = gke_resize_pool,
     .remove = gke_remove_pool,
     .recover = gke_recover_pool,

@@ -1,7 +1,7 @@
 /* What a cloud does for its pools when no request of its own API asks for it. A `struct cloud` points to one. */
 #pragma once
 
-#include "pools/instances.h"
+#include "pools/addresses.h"
 
 struct node;
 
@@ -15,6 +15,9 @@ struct pool_driver {
     /* Fills in what is particular to this cloud about one node. See pools/node.h. */
     void (*describe_node)(struct call *call, const struct pool *pool, const struct instance *instance,
                           struct node *node);
+
+    /* Where its nodes have their addresses. NULL if the cloud hands them out itself. */
+    struct address_range (*address_range)(const struct pool *pool, enum address_use use);
 
     /* Changes behind the client's back, at once and without an operation. `count` is over all zones. */
     void (*resize)(struct call *call, struct pool *pool, int count);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "gpu/devices_json.h"
+#include "pools/addresses.h"
 #include "pools/agenda.h"
 #include "pools/cost.h"
 #include "pools/instances.h"
@@ -114,6 +115,9 @@ static const struct field run_fields[] = {
     RUN_FIELD(LONG, joined),
     RUN_FIELD(JSON, life),
     ENUM_FIELD(struct run, turn, turn_names),
+    STRUCT_FIELD(struct run, LONG, "node", origins[ADDRESS_NODE]),
+    STRUCT_FIELD(struct run, LONG, "public", origins[ADDRESS_PUBLIC]),
+    STRUCT_FIELD(struct run, LONG, "pods", origins[ADDRESS_PODS]),
     {0},
 };
 
@@ -296,6 +300,7 @@ void pool_save(struct call *call, struct pool *pool)
         pool_set_back(pool, SETBACK_NONE, NULL);
     usage_count(call, pool);
     places_settle(call, pool);
+    addresses_settle(call, pool);
     agenda_note(call, pool);
     take_charge(call, pool);
     pool->node_hours = pool_node_hours(call, pool);
@@ -329,6 +334,7 @@ void pool_delete(struct call *call, const char *id)
     trail_note_delete(call, pool);
     usage_forget(call, pool);
     places_forget(call, pool);
+    addresses_forget(call, pool);
     agenda_forget(call, pool);
     document_delete(call, POOL_KIND, id);
 }

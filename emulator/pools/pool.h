@@ -69,6 +69,13 @@ struct roll {
     long long due;
 };
 
+enum address_use {
+    ADDRESS_NODE,
+    ADDRESS_PUBLIC,
+    ADDRESS_PODS,
+    ADDRESS_USES,
+};
+
 /* Instances that were launched together and have fared alike, so that an idle pool costs the same at any size. */
 struct run {
     int first; /* The ordinal of the first. Ordinals are never reused, so a node keeps its identity. */
@@ -79,6 +86,10 @@ struct run {
     long long joined; /* 0 until the operation that launched them has ended well. */
     cJSON *life;      /* Their courses (pools/life.h), or NULL. */
     enum turn turn;
+
+    /* The addresses that ordinal 0 would have in this run, so that a split changes none; or 0. See pools/addresses.h.
+     */
+    long long origins[ADDRESS_USES];
 };
 
 struct pool {

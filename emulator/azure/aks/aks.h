@@ -5,6 +5,7 @@
 #pragma once
 
 #include "azure/arm.h"
+#include "pools/addresses.h"
 #include "pools/capacity.h"
 #include "pools/driver.h"
 #include "pools/node.h"
@@ -131,6 +132,7 @@ cJSON *aks_parse_taint(const char *text);
 
 NEVER_NULL const char *aks_scale_set_name(const struct pool *view);
 NEVER_NULL const char *aks_node_name(const struct pool *view, const struct instance *instance);
+struct address_range aks_address_range(const struct pool *view, enum address_use use);
 NEVER_NULL const char *aks_node_address(const struct pool *view, const struct instance *instance);
 NEVER_NULL const char *aks_machine_id(const struct pool *view, const struct instance *instance);
 void aks_describe_node(struct call *call, const struct pool *view, const struct instance *instance, struct node *node);

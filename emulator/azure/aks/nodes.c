@@ -35,13 +35,17 @@ const char *aks_node_name(const struct pool *view, const struct instance *instan
     return text_printf("%s%s", aks_scale_set_name(view), digits);
 }
 
+struct address_range aks_address_range(const struct pool *view, enum address_use use)
+{
+    static const struct cidr network = {10U << 24 | 224U << 16, 12};
+    long long slots = use == ADDRESS_NODE ? (long long)cidr_size(network) - 5 : 0;
+
+    return (struct address_range){network.address + 4, slots, 1, random_hash(view->id) % 1000 * 1024};
+}
+
 const char *aks_node_address(const struct pool *view, const struct instance *instance)
 {
-    static const struct cidr node_network = {10U << 24 | 224U << 16, 12};
-    uint32_t host = 4 + (uint32_t)((random_hash(view->id) % 1000 * 1024 + (unsigned)instance->ordinal) %
-                                   (cidr_size(node_network) - 5));
-
-    return cidr_host(node_network, host);
+    return address_of(aks_address_range(view, ADDRESS_NODE), ADDRESS_NODE, instance);
 }
 
 const char *aks_machine_id(const struct pool *view, const struct instance *instance)

@@ -189,40 +189,46 @@ const char *gke_taint_list(const struct pool *view)
     return strings_join(taints, ",");
 }
 
-/* Pools count up from places of their own in a shared range, so two large ones may overlap. */
-static uint32_t slot_of(const struct pool *view, const struct instance *instance, long long slots)
+static int pod_prefix(const struct pool *view)
 {
-    uint64_t start = random_hash(text_or(json_string(view->details, "seed"), "")) >> 1;
+    return (int)least(most(json_int(facts_of(view), "pod_prefix", 24), 16), 32);
+}
 
-    return (uint32_t)((start + (uint64_t)instance->ordinal) % (uint64_t)most(slots, 1));
+struct address_range gke_address_range(const struct pool *view, enum address_use use)
+{
+    static const struct cidr documentation_range = {0xCB007100, 24};
+    const cJSON *facts = facts_of(view);
+    uint64_t start = random_hash(text_or(json_string(view->details, "seed"), "")) >> 1;
+    struct cidr block = {0, 32};
+
+    if (use == ADDRESS_PUBLIC)
+        return (struct address_range){documentation_range.address + 1, json_bool(facts, "private") ? 0 : 254, 1, start};
+    cidr_parse(text_or(json_string(facts, use == ADDRESS_NODE ? "node_range" : "pod_range"), ""), &block);
+
+    long long size = (long long)cidr_size(block);
+    long long first = block.address / size * size;
+    long long width = 1LL << (32 - pod_prefix(view));
+    return use == ADDRESS_NODE ? (struct address_range){first + 3, most(size - 5, 0), 1, start}
+                               : (struct address_range){first, size / width, width, start};
 }
 
 cJSON *gke_addresses(const struct pool *view, const struct instance *instance)
 {
-    static const struct cidr documentation_range = {0xCB007100, 24};
-    struct cidr range = {0};
-    cJSON *addresses = json_new_array();
+    struct address_range public = gke_address_range(view, ADDRESS_PUBLIC);
+    cJSON *addresses = json_build("[{type: 'InternalIP', address: %s}]",
+                                  address_of(gke_address_range(view, ADDRESS_NODE), ADDRESS_NODE, instance));
 
-    cidr_parse(text_or(json_string(facts_of(view), "node_range"), ""), &range);
-    json_append(addresses, json_build("{type: 'InternalIP', address: %s}",
-                                      cidr_host(range, 3 + slot_of(view, instance, (long long)cidr_size(range) - 5))));
-    if (!json_bool(facts_of(view), "private")) {
-        json_append(addresses, json_build("{type: 'ExternalIP', address: %s}",
-                                          cidr_host(documentation_range, 1 + slot_of(view, instance, 254))));
-    }
+    if (public.slots > 0)
+        json_append(addresses,
+                    json_build("{type: 'ExternalIP', address: %s}", address_of(public, ADDRESS_PUBLIC, instance)));
     return addresses;
 }
 
 static const char *pod_cidr(const struct pool *view, const struct instance *instance)
 {
-    struct cidr range;
-    int prefix = (int)least(most(json_int(facts_of(view), "pod_prefix", 24), 16), 32);
+    struct address_range range = gke_address_range(view, ADDRESS_PODS);
 
-    if (!cidr_parse(text_or(json_string(facts_of(view), "pod_range"), ""), &range) || range.prefix > prefix)
-        return NULL;
-
-    uint32_t offset = slot_of(view, instance, 1LL << (prefix - range.prefix)) << (32 - prefix);
-    return text_printf("%s/%d", cidr_host(range, offset), prefix);
+    return range.slots > 0 ? text_printf("%s/%d", address_of(range, ADDRESS_PODS, instance), pod_prefix(view)) : NULL;
 }
 
 void gke_describe_node(UNUSED struct call *call, const struct pool *pool, const struct instance *instance,
