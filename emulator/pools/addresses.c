@@ -1,22 +1,11 @@
 #include "pools/addresses.h"
 
-#include <stdlib.h>
-
 #include "base/cidr.h"
+#include "base/spans.h"
 #include "pools/driver.h"
 
 /* For each cluster, {pool's id: [[first, end]]} of the addresses that are taken. */
 #define ADDRESSES_KIND "core.addresses"
-
-struct span {
-    long long first;
-    long long end;
-};
-
-struct spans {
-    struct span *items;
-    size_t count;
-};
 
 static long long liked(struct address_range range, int ordinal)
 {
@@ -31,51 +20,12 @@ const char *address_of(struct address_range range, enum address_use use, const s
     return cidr_host((struct cidr){(uint32_t)address, 32}, 0);
 }
 
-static void add_span(struct spans *spans, struct span span)
-{
-    spans->items = arena_grow(spans->items, spans->count, sizeof(*spans->items));
-    spans->items[spans->count++] = span;
-}
-
-static int lower_first(const void *left, const void *right)
-{
-    long long a = ((const struct span *)left)->first;
-    long long b = ((const struct span *)right)->first;
-
-    return (a > b) - (a < b);
-}
-
-/* Sorts them, and joins those that touch. */
-static void tidy(struct spans *spans)
-{
-    size_t last = 0;
-
-    if (spans->count == 0)
-        return;
-    qsort(spans->items, spans->count, sizeof(*spans->items), lower_first);
-    for (size_t i = 1; i < spans->count; i++) {
-        if (spans->items[i].first <= spans->items[last].end)
-            spans->items[last].end = most(spans->items[last].end, spans->items[i].end);
-        else
-            spans->items[++last] = spans->items[i];
-    }
-    spans->count = last + 1;
-}
-
 /* The first free slots at or after `from`, which starts a slot. Empty if there are none. */
-static struct span free_from(struct spans taken, struct address_range range, long long from)
+static struct span free_from(struct spans *taken, struct address_range range, long long from)
 {
-    long long end = range.first + range.slots * range.width;
+    struct span gap = spans_gap(taken, from, range.width, range.width);
 
-    for (size_t i = 0; i < taken.count && from < end; i++) {
-        struct span next = taken.items[i];
-
-        if (next.first >= from + range.width)
-            return (struct span){from, from + (least(next.first, end) - from) / range.width * range.width};
-        if (next.end > from)
-            from += (next.end - from + range.width - 1) / range.width * range.width;
-    }
-    return (struct span){from, most(from, end)};
+    return (struct span){gap.first, most(gap.first, least(gap.end, range.first + range.slots * range.width))};
 }
 
 static struct span span_of(const struct run *run, enum address_use use, struct address_range range)
@@ -89,7 +39,7 @@ static void add_own(struct spans *spans, const struct pool *pool, enum address_u
 {
     for (size_t i = 0; i < pool->run_count && range.slots > 0; i++) {
         if (pool->runs[i].origins[use] != 0)
-            add_span(spans, span_of(&pool->runs[i], use, range));
+            spans_add(spans, span_of(&pool->runs[i], use, range));
     }
 }
 
@@ -99,7 +49,7 @@ static struct spans taken_by_others(const cJSON *cluster, const struct pool *poo
 
     JSON_EACH (other, cluster) {
         JSON_EACH (pair, text_equal(other->string, pool->id) ? NULL : other)
-            add_span(&taken, (struct span){json_long(json_first(pair), "", 0), json_long(pair, "1", 0)});
+            spans_add(&taken, (struct span){json_long(json_first(pair), "", 0), json_long(pair, "1", 0)});
     }
     return taken;
 }
@@ -117,11 +67,9 @@ static void place_new_runs(struct pool *pool, enum address_use use, struct addre
 {
     add_own(taken, pool, use, range);
     for (struct run *run; range.slots > 0 && (run = first_new_run(pool, use)) != NULL;) {
-        tidy(taken);
-
-        struct span gap = free_from(*taken, range, liked(range, run->first));
+        struct span gap = free_from(taken, range, liked(range, run->first));
         if (gap.end == gap.first)
-            gap = free_from(*taken, range, range.first);
+            gap = free_from(taken, range, range.first);
 
         long long room = (gap.end - gap.first) / range.width;
         if (room == 0)
@@ -133,7 +81,7 @@ static void place_new_runs(struct pool *pool, enum address_use use, struct addre
 
         /* If that is 0 by chance, the next turn finds the run a later gap. */
         run->origins[use] = gap.first - run->first * range.width;
-        add_span(taken, span_of(run, use, range));
+        spans_add(taken, span_of(run, use, range));
     }
 }
 
@@ -141,7 +89,7 @@ static void record(struct call *call, const struct pool *pool, cJSON *cluster, s
 {
     cJSON *pairs = own.count > 0 ? json_new_array() : NULL;
 
-    tidy(&own);
+    spans_tidy(&own);
     for (size_t i = 0; i < own.count; i++)
         json_append(pairs, json_build("[%lld, %lld]", own.items[i].first, own.items[i].end));
     if (json_equal(pairs, json_member(cluster, pool->id)))

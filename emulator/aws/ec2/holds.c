@@ -4,10 +4,9 @@
  * An address names a node, so it is unique in its cluster and stays with its instance. A pool keeps one lease, {first,
  * count, address}, for each run of instances. Addresses are numbers here.
  */
-#include <stdlib.h>
-
 #include "aws/ec2/resources.h"
 #include "base/cidr.h"
+#include "base/spans.h"
 
 #define HOLD_KIND "ec2.hold"
 #define LEASES_KIND "ec2.leases"
@@ -75,28 +74,9 @@ const char *ec2_private_address(struct call *call, const struct pool *pool, cons
     return cidr_host((struct cidr){(uint32_t)(address >= 0 ? address : first_host(subnet) + ordinal), 32}, 0);
 }
 
-struct span {
-    long long start;
-    long long end;
-};
-
-static int compare_spans(const void *a, const void *b)
+static void take(struct spans *taken, long long first, int count)
 {
-    long long left = ((const struct span *)a)->start;
-    long long right = ((const struct span *)b)->start;
-
-    return (left > right) - (left < right);
-}
-
-struct spans {
-    struct span *items;
-    size_t count;
-};
-
-static void take(struct spans *taken, long long start, int count)
-{
-    taken->items = arena_grow(taken->items, taken->count, sizeof(*taken->items));
-    taken->items[taken->count++] = (struct span){start, start + count};
+    spans_add(taken, (struct span){first, first + count});
 }
 
 /* The cluster's leases, with `own` in place of the pool's stored ones. */
@@ -129,7 +109,7 @@ int ec2_address_room(struct call *call, const struct pool *pool, const char *zon
     long long end = (long long)block.address + (long long)cidr_size(block) - 1;
     long long room = end - first_host(subnet);
     for (size_t i = 0; i < taken.count; i++)
-        room -= most(least(taken.items[i].end, end) - most(taken.items[i].start, first_host(subnet)), 0);
+        room -= most(least(taken.items[i].end, end) - most(taken.items[i].first, first_host(subnet)), 0);
     *subnet_id = json_string(subnet, "SubnetId");
     return (int)least(most(room, 0), POOL_MAX_INSTANCES);
 }
@@ -137,10 +117,7 @@ int ec2_address_room(struct call *call, const struct pool *pool, const char *zon
 /* Takes the first gap for `count` addresses. In a subnet that is full, it lies past the end. */
 static long long take_gap(struct spans *taken, long long address, int count)
 {
-    if (taken->items != NULL)
-        qsort(taken->items, taken->count, sizeof(*taken->items), compare_spans);
-    for (size_t i = 0; i < taken->count && taken->items[i].start < address + count; i++)
-        address = most(address, taken->items[i].end);
+    address = spans_gap(taken, address, count, 1).first;
     take(taken, address, count);
     return address;
 }

@@ -1,7 +1,6 @@
 /* Firewalls, routers with their NAT, and addresses. They are stored; no traffic is modelled. */
-#include <stdlib.h>
-
 #include "base/cidr.h"
+#include "base/spans.h"
 #include "google/compute/collections.h"
 #include "serve/rules.h"
 #include "wire/fixture.h"
@@ -39,45 +38,31 @@ static enum result check_router(UNUSED struct call *call, UNUSED const char *pat
     return OK;
 }
 
-static int prefix_of(const cJSON *address)
+static long long size_of(const cJSON *address)
 {
     int prefix = json_int(address, "prefixLength", 32);
 
-    return prefix > 0 && prefix < 32 ? prefix : 32;
-}
-
-static int by_address(const void *left, const void *right)
-{
-    uint32_t a = ((const struct cidr *)left)->address;
-    uint32_t b = ((const struct cidr *)right)->address;
-
-    return (a > b) - (a < b);
+    return (long long)cidr_size((struct cidr){0, prefix > 0 && prefix < 32 ? prefix : 32});
 }
 
 /* The start of the first free range of `size` addresses in the block; NULL if there is none. */
-static const char *free_address(struct call *call, const char *block_text, uint64_t size)
+static const char *free_address(struct call *call, const char *block_text, long long size)
 {
-    const cJSON *stored = collection_stored(call, &compute_addresses);
-    struct cidr *taken = arena_array((size_t)json_count(stored) + 1, sizeof(*taken));
-    size_t count = 0;
+    struct spans taken = {0};
     struct cidr block;
 
     if (!cidr_parse(block_text, &block))
         return NULL;
-    JSON_EACH (address, stored) {
-        if (cidr_parse(json_string(address, "address"), &taken[count]))
-            taken[count++].prefix = prefix_of(address);
+    JSON_EACH (address, collection_stored(call, &compute_addresses)) {
+        struct cidr used;
+
+        if (cidr_parse(json_string(address, "address"), &used))
+            spans_add(&taken, (struct span){used.address, used.address + size_of(address)});
     }
-    qsort(taken, count, sizeof(*taken), by_address);
 
     /* A subnetwork keeps two addresses at each end for itself. */
-    uint64_t offset = size > 1 ? 0 : 2;
-    for (size_t i = 0; i < count && taken[i].address < block.address + offset + size; i++) {
-        uint64_t end = taken[i].address + cidr_size(taken[i]);
-
-        if (end > block.address + offset)
-            offset = (end - block.address + size - 1) / size * size;
-    }
+    long long from = block.address + (size > 1 ? 0LL : 2LL);
+    uint64_t offset = (uint64_t)(spans_gap(&taken, from, size, size).first - block.address);
     return offset + 2 < cidr_size(block) ? cidr_host(block, (uint32_t)offset) : NULL;
 }
 
@@ -99,7 +84,7 @@ static enum result check_address(struct call *call, UNUSED const char *path, cJS
     }
 
     const char *block = internal ? text_or(range, PEERING_BLOCK) : EXTERNAL_BLOCK;
-    chosen = free_address(call, block, cidr_size((struct cidr){0, prefix_of(address)}));
+    chosen = free_address(call, block, size_of(address));
     if (chosen == NULL)
         return reject(call, "compute.address.exhausted", block);
     json_set_string(address, "address", chosen);
