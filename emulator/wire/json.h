@@ -47,7 +47,7 @@ void json_write(struct buffer *out, const cJSON *value);
 void json_write_string(struct buffer *out, const char *text);
 void json_write_number(struct buffer *out, double number);
 
-/* One object with the members of two that json_print() gave. They have no key in common. */
+/* One object with the members of two that json_print() gave. `second` has some, and none of those of `first`. */
 NEVER_NULL const char *json_join(const char *first, const char *second);
 
 /*

@@ -54,7 +54,7 @@ void json_write_string(struct buffer *out, const char *text)
     buffer_add_char(out, '"');
 }
 
-/* Most fractions are times and prices, and printf() takes fifty times as long over them. */
+/* Most fractions are times and prices, over which printf() is slow. */
 static bool write_thousandths(struct buffer *out, double number)
 {
     if (!(number > 0 && number < 1e12) || round(number * 1000) / 1000 != number)
@@ -169,10 +169,12 @@ char *json_print_pretty(const cJSON *value)
 
 const char *json_join(const char *first, const char *second)
 {
-    if (text_equal(first, "{}") || text_equal(second, "{}"))
-        return text_equal(first, "{}") ? second : first;
+    size_t size = strlen(first);
+
+    if (size <= strlen("{}"))
+        return second;
 
     char *joined = text_printf("%s%s", first, second + 1);
-    joined[strlen(first) - 1] = ',';
+    joined[size - 1] = ',';
     return joined;
 }

@@ -94,6 +94,15 @@ START_TEST(short_fractions_read_and_print_as_the_c_library_has_them)
 }
 END_TEST
 
+/* A restored snapshot may hold any text as a document. */
+START_TEST(printed_objects_join_even_if_the_first_is_empty)
+{
+    ck_assert_str_eq(json_join("{\"a\":1}", "{\"b\":2}"), "{\"a\":1,\"b\":2}");
+    ck_assert_str_eq(json_join("{}", "{\"b\":2}"), "{\"b\":2}");
+    ck_assert_str_eq(json_join("", "{\"b\":2}"), "{\"b\":2}");
+}
+END_TEST
+
 START_TEST(readers_are_strict_about_case_and_range)
 {
     const cJSON *json =
@@ -180,6 +189,7 @@ TEST_SUITE(json)
     tcase_add_test(tcase, values_print_as_they_came);
     tcase_add_test(tcase, escapes_and_numbers_read_as_cjson_reads_them);
     tcase_add_test(tcase, short_fractions_read_and_print_as_the_c_library_has_them);
+    tcase_add_test(tcase, printed_objects_join_even_if_the_first_is_empty);
     tcase_add_test(tcase, readers_are_strict_about_case_and_range);
     tcase_add_test(tcase, writers_copy_what_has_a_parent);
     tcase_add_loop_test(tcase, merging_is_the_same_for_small_and_large_objects, 0, 2);
