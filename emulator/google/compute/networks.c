@@ -56,9 +56,12 @@ const char *compute_automatic_subnetwork(struct call *call, const char *network,
 static const char *automatic_range(const char *region)
 {
     const char *known = json_string(fixture("google/compute/automatic_ranges"), region);
-    int index = strings_index(fixture_keys("catalog/gke/regions"), region, 0);
 
-    return known != NULL ? known : text_printf("10.%d.%d.0/20", 129 + index % 64 * 2, index / 64 * 16);
+    if (known != NULL)
+        return known;
+
+    int index = strings_index(fixture_keys("catalog/gke/regions"), region, 0);
+    return text_printf("10.%d.%d.0/20", 129 + index % 64 * 2, index / 64 * 16);
 }
 
 static void set_gateway(cJSON *subnetwork)
