@@ -76,8 +76,7 @@ static void run_here(const cJSON *file, const char *only, const char *folder, st
         count(score, path, strerror(errno));
 }
 
-/* Built-in cases set every tenant's clock and restore snapshots, so a DRYPOOL_URL in the shell does not count for them.
- */
+/* Built-in cases set every tenant's clock and restore snapshots, so DRYPOOL_URL does not count for them. */
 static bool is_remote(const struct arguments *arguments)
 {
     bool has_built_in = arguments->operands.count == 0;

@@ -87,8 +87,7 @@ struct run {
     cJSON *life;      /* Their courses (pools/life.h), or NULL. */
     enum turn turn;
 
-    /* The addresses that ordinal 0 would have in this run, so that a split changes none; or 0. See pools/addresses.h.
-     */
+    /* The addresses that ordinal 0 would have in this run, which no split changes; or 0. See pools/addresses.h. */
     long long origins[ADDRESS_USES];
 };
 

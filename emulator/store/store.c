@@ -29,7 +29,8 @@ enum {
 /* Every query gives the six columns of a record. */
 #define RECORDS "SELECT tenant, kind, id, alias, body, seq FROM documents "
 #define OPERATIONS "SELECT tenant, scope, id, nullif(running, 0), body, seq FROM operations "
-#define ONLY(value) "SELECT NULL, NULL, NULL, NULL, " value ", 0"
+#define ONLY_BY(value, order) "SELECT NULL, NULL, NULL, NULL, " value ", " order
+#define ONLY(value) ONLY_BY(value, "0")
 
 #define QUERY(sql, ...) ((struct query){sql, {__VA_ARGS__}})
 #define ALL_OF(name) ((struct subject){.kind = (name)})
@@ -399,17 +400,15 @@ static struct strings query_texts(struct store *store, struct query query)
 
 struct strings store_list_ids(struct store *store, const char *tenant, const char *kind, const char *id_prefix)
 {
-    return query_texts(
-        store,
-        QUERY("SELECT NULL, NULL, NULL, NULL, id, seq FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
-              tenant, kind, text_or(id_prefix, "")));
+    return query_texts(store,
+                       QUERY(ONLY_BY("id", "seq") " FROM documents WHERE kind = ?2 AND tenant = ?1 AND " IN_PREFIX,
+                             tenant, kind, text_or(id_prefix, "")));
 }
 
 struct strings store_list_tenants(struct store *store, const char *kind)
 {
-    return query_texts(
-        store,
-        QUERY("SELECT NULL, NULL, NULL, NULL, tenant, min(seq) FROM documents WHERE kind = ?1 GROUP BY tenant", kind));
+    return query_texts(store,
+                       QUERY(ONLY_BY("tenant", "min(seq)") " FROM documents WHERE kind = ?1 GROUP BY tenant", kind));
 }
 
 struct records store_find(struct store *store, const char *kind, const char *alias)

@@ -1,5 +1,5 @@
 /*
- * SQLite gives the kernel each page of a commit in two system calls, which then cost more than all its other work. This
+ * SQLite gives the kernel each page of a commit in two system calls, and a create has some twenty pages. This
  * layer over its usual file access gives the kernel the same bytes in the same order, a commit at a time.
  */
 #pragma once
